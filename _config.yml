@@ -1,0 +1,34 @@
+title: Optimal learning rates for least squares SVMs, checked
+author: the lssvm-core developers
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [.venv, _build, dist, README.md, "**.ipynb_checkpoints", ".*"]
+bibtex_bibfiles: [book/references.bib]
+
+execute:
+  execute_notebooks: force
+  stderr_output: error
+  timeout: -1 # the full profile has cells that run for many minutes
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+html:
+  use_multitoc_numbering: true
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_proof
+    - sphinx-mathjax-offline
+  config:
+    nb_execution_raise_on_error: true
+    nb_execution_show_tb: true
+    nb_merge_streams: true
+    autodoc_typehints: none
+    bibtex_reference_style: author_year
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_theme_options:
+      navbar_persistent: [] # otherwise two search bars and a dead menu button

@@ -1,0 +1,22 @@
+"""Exact Gaussian least squares SVMs, and the tools to check their learning rates."""
+
+from .domains import Ball, Box
+from .estimators import LSSVM
+from .kernel import (
+    gaussian_kernel,
+    width_from_sigma,
+    width_from_sklearn,
+    width_to_sigma,
+    width_to_sklearn,
+)
+
+__all__ = [
+    "LSSVM",
+    "Ball",
+    "Box",
+    "gaussian_kernel",
+    "width_from_sigma",
+    "width_from_sklearn",
+    "width_to_sigma",
+    "width_to_sklearn",
+]

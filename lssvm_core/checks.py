@@ -1,0 +1,90 @@
+"""Checks and controls: the cells of a notebook that can fail.
+
+Each displays a record of what it found. The record travels in the metadata of the cell's output,
+where the book's ledger collects it.
+"""
+
+import hashlib
+from html import escape
+from typing import Any, Literal, get_args
+
+from IPython.display import display
+
+from .comparisons import Comparison, at_least, at_most, between, close_to, identical
+
+__all__ = [
+    "CheckFailed",
+    "at_least",
+    "at_most",
+    "between",
+    "check",
+    "close_to",
+    "control",
+    "identical",
+]
+
+Method = Literal["symbolic", "certified", "numerical", "statistical"]
+RECORD_KEY = "lssvm_claim"
+
+
+class CheckFailed(AssertionError):
+    """A check did not hold, or a control was not rejected."""
+
+
+def check(claim: str, statement: str, comparison: Comparison, method: Method = "numerical") -> None:
+    """Display that ``comparison`` supports ``claim``, or raise :class:`CheckFailed`.
+
+    ``statement`` says in plain text what is compared with what. ``method`` is ``"symbolic"``
+    (exact algebra), ``"certified"`` (interval arithmetic), ``"numerical"`` (floating point) or
+    ``"statistical"`` (random samples).
+    """
+    _judge("check", claim, statement, comparison, method)
+
+
+def control(
+    claim: str, statement: str, comparison: Comparison, method: Method = "numerical"
+) -> None:
+    """Display that the comparison rejects a broken case, or raise :class:`CheckFailed`."""
+    _judge("control", claim, statement, comparison, method)
+
+
+def _judge(kind: str, claim: str, statement: str, comparison: Comparison, method: str) -> None:
+    if not isinstance(comparison, Comparison):
+        raise TypeError("comparison must come from at_most, close_to or one of their siblings.")
+    if method not in get_args(Method):
+        raise ValueError(f"method must be one of {get_args(Method)}, got {method!r}.")
+    figures = f"measured {comparison.measured}, promised {comparison.promised}"
+    if comparison.cases > 1:
+        figures += f" (worst of {comparison.cases} cases)"
+    if comparison.holds != (kind == "check"):
+        outcome = "failed" if kind == "check" else "was not rejected"
+        raise CheckFailed(f"The {kind} of {claim} {outcome}: {statement}; {figures}.")
+
+    record = {
+        "claim": claim,
+        "kind": kind,
+        "method": method,
+        "statement": statement,
+        "measured": comparison.measured,
+        "promised": comparison.promised,
+        "cases": comparison.cases,
+        "anchor": f"{kind}-{hashlib.sha256(f'{claim} {statement}'.encode()).hexdigest()[:8]}",
+    }
+    verdict = "✓ Check passed" if kind == "check" else "⊘ Control rejected"
+    outputs = {
+        "text/plain": f"{verdict} [{claim}, {method}] {statement}: {figures}",
+        "text/html": _html(record, verdict, figures),
+    }
+    display(outputs, metadata={RECORD_KEY: record}, raw=True)
+
+
+def _html(record: dict[str, Any], verdict: str, figures: str) -> str:
+    # Inline styles that inherit the text colour work in JupyterLab and in both themes.
+    colour = "#009E73" if record["kind"] == "check" else "#E69F00"
+    return (
+        f'<div id="{record["anchor"]}" class="claim-record tex2jax_ignore mathjax_ignore" '
+        f'style="border-left:4px solid {colour};background:{colour}18;padding:.35em .7em;'
+        'margin:.25em 0;font-size:.9em;overflow-wrap:anywhere">'
+        f"<b>{verdict}</b> · {escape(record['claim'])} · {record['method']}<br>"
+        f"{escape(record['statement'])}<br><small>{escape(figures)}</small></div>"
+    )

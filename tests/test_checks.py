@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+import sympy
+
+from lssvm_core import checks, settings
+from lssvm_core.checks import at_least, at_most, between, check, close_to, control, identical
+
+x = sympy.Symbol("x")
+TRUE_AND_FALSE = [
+    (at_most([1, 2], 2), at_most([1, 2.001], 2)),
+    (at_least([3, 2], 2), at_least([3, 1.999], 2)),
+    (between([0, 1], 0, 1), between([0.5, -0.001], 0, 1)),
+    (between(0.5, 0, 1), between(1.001, 0, 1)),
+    (close_to(0.991, 1, rtol=0.01), close_to(0.989, 1, rtol=0.01)),
+    (close_to(0.009, 0, atol=0.01), close_to(0.011, 0, atol=0.01)),
+    (identical((x + 1) ** 2, x**2 + 2 * x + 1), identical([1, x], [1, x + 1])),
+]
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    outputs = []
+    monkeypatch.setattr(checks, "display", lambda data, **kw: outputs.append((data, kw)))
+    return outputs
+
+
+@pytest.mark.parametrize(("true", "false"), TRUE_AND_FALSE)
+def test_checks_and_controls_fail_in_opposite_cases(true, false, shown):
+    with pytest.raises(checks.CheckFailed, match="check of eq-1 failed"):
+        check("eq-1", "text", false)
+    with pytest.raises(checks.CheckFailed, match="not rejected"):
+        control("eq-1", "text", true)
+    check("eq-1", "text", true)
+    control("eq-1", "text", false)
+    assert [kw["metadata"][checks.RECORD_KEY]["kind"] for _, kw in shown] == ["check", "control"]
+
+
+@pytest.mark.parametrize("compare", [at_most, at_least, close_to, identical])
+@pytest.mark.parametrize("measured", [np.nan, [1, np.nan], []])
+def test_nan_or_nothing_satisfies_neither_a_check_nor_a_control(compare, measured):
+    with pytest.raises(ValueError, match="NaN|nothing"):
+        compare(measured, 1)
+
+
+def test_a_bare_truth_value_and_an_unknown_method_are_refused():
+    with pytest.raises(TypeError, match="comparison"):
+        check("eq-1", "text", True)
+    with pytest.raises(ValueError, match="method"):
+        check("eq-1", "text", at_most(0, 1), method="by eye")
+
+
+def test_text_stays_text(shown):
+    check("<i>", "<script>a < b</script>", at_most(0, 1))
+    html = shown[0][0]["text/html"]
+    assert "<script>" not in html and "<i>" not in html and "a &lt; b" in html
+
+
+def test_streams_depend_on_seed_and_name(monkeypatch):
+    draws = []
+    for seed, name in [("1", "a"), ("1", "a"), ("1", "b"), ("-1", "a")]:
+        monkeypatch.setenv("LSSVM_SEED", seed)
+        draws.append(settings.stream(name).random())
+    assert draws[0] == draws[1] and len(set(draws)) == 3
+
+
+@pytest.mark.parametrize(
+    ("variable", "read"), [("LSSVM_SEED", settings.seed), ("LSSVM_PROFILE", settings.profile)]
+)
+def test_a_mistyped_setting_is_named(variable, read, monkeypatch):
+    monkeypatch.setenv(variable, "ful")
+    with pytest.raises(ValueError, match=variable):
+        read()
