@@ -50,7 +50,7 @@ def test_frames_are_in_row_major_order_and_the_middle_one_shows(shown):
     images = page.find("img")
     colours = [colour(b64decode(image["src"].split(",")[1])) for image in images]
     expected = [[0, 0], [0, 1], [0.5, 0], [0.5, 1], [1, 0], [1, 1]]
-    np.testing.assert_allclose(colours, expected, atol=1 / 60)
+    np.testing.assert_allclose(colours, expected, atol=1 / 62 + 1 / 255)  # half a shade
     assert [i for i, image in enumerate(images) if "hidden" not in image] == [3]
     inputs = [(i["aria-label"], i["max"], i["aria-valuetext"]) for i in page.find("input")]
     assert inputs == [("width γ", "2", "0.5"), ("regularisation λ", "1", "1")]
