@@ -1,5 +1,6 @@
 """Exact Gaussian least squares SVMs, and the tools to check their learning rates."""
 
+from .convolution import ConvolutionKernel
 from .domains import Ball, Box
 from .estimators import LSSVM
 from .kernel import (
@@ -14,6 +15,7 @@ __all__ = [
     "LSSVM",
     "Ball",
     "Box",
+    "ConvolutionKernel",
     "gaussian_kernel",
     "width_from_sigma",
     "width_from_sklearn",
