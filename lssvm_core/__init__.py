@@ -10,6 +10,7 @@ from .kernel import (
     width_to_sigma,
     width_to_sklearn,
 )
+from .smoothness import modulus_of_smoothness
 
 __all__ = [
     "LSSVM",
@@ -17,6 +18,7 @@ __all__ = [
     "Box",
     "ConvolutionKernel",
     "gaussian_kernel",
+    "modulus_of_smoothness",
     "width_from_sigma",
     "width_from_sklearn",
     "width_to_sigma",

@@ -82,3 +82,25 @@ class Ball:
 
 
 Domain = Box | Ball
+
+
+class WholeSpace:
+    """All of R^d, for a function that vanishes, or is negligible, outside ``support``.
+
+    >>> WholeSpace(Box(-6, 6)).dim
+    1
+    """
+
+    def __init__(self, support: Domain) -> None:
+        self.support = bounded(support, "support")
+        self.dim = support.dim
+
+    def __repr__(self) -> str:
+        return f"WholeSpace({self.support})"
+
+
+def bounded(domain: object, name: str = "domain") -> Domain:
+    """Return ``domain`` if it is a box or a ball."""
+    if not isinstance(domain, Domain):
+        raise TypeError(f"{name} must be a Box or a Ball, got {domain!r}.")
+    return domain
