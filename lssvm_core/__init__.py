@@ -2,7 +2,8 @@
 
 from .convolution import ConvolutionKernel
 from .domains import Ball, Box
-from .estimators import LSSVM
+from .estimators import LSSVM, TVSVM
+from .grids import GridEdgeWarning
 from .kernel import (
     gaussian_kernel,
     width_from_sigma,
@@ -11,9 +12,13 @@ from .kernel import (
     width_to_sklearn,
 )
 from .smoothness import modulus_of_smoothness
+from .solvers import AccuracyWarning
 
 __all__ = [
     "LSSVM",
+    "TVSVM",
+    "AccuracyWarning",
+    "GridEdgeWarning",
     "Ball",
     "Box",
     "ConvolutionKernel",

@@ -20,6 +20,14 @@ def positive(value: float, name: str) -> float:
     return float(value)
 
 
+def positive_values(values: ArrayLike, name: str) -> Array:
+    """Return a copy of a non-empty list of positive, finite numbers."""
+    array = np.array(values, dtype=np.float64, ndmin=1)
+    if array.ndim != 1 or not array.size or not ((array > 0) & (array < np.inf)).all():
+        raise ValueError(f"{name} must be a list of positive, finite numbers, got {values}.")
+    return array
+
+
 def whole_number(value: int, name: str, least: int = 1, most: int | None = None) -> int:
     """Return ``value`` as an int if it is a whole number from ``least`` to ``most``."""
     return int(check_scalar(value, name, Integral, min_val=least, max_val=most))

@@ -39,8 +39,7 @@ def kernel_block(X: Array, Z: Array, width: float) -> Array:
     """Return the kernel matrix of validated points, from coordinate differences."""
     block = cdist(X, Z, "sqeuclidean")
     with np.errstate(over="ignore", under="ignore"):
-        block /= -width  # in two steps, since width**2 may underflow
-        block /= width
+        block *= -min(1 / width / width, 1e308)  # infinity would turn distance zero into NaN
         return np.exp(block, out=block)
 
 

@@ -1,0 +1,110 @@
+"""The grids of the training/validation SVM, and the search over them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import pdist
+from tqdm import tqdm
+
+from ._arrays import Array
+
+WIDTH_RATIO = 2 ** (2 / 3)
+LAM_RATIO = 10**0.5
+MOST_EXTRA_WIDTHS = 15
+EXTRA_LAMS = 4
+
+
+class GridEdgeWarning(UserWarning):
+    """The chosen width or regularisation is the smallest or the largest that was tried."""
+
+
+class Surface(NamedTuple):
+    """Validation risks, with a row for each width and a column for each lam."""
+
+    widths: Array
+    lams: Array
+    risks: Array
+
+    def choice(self) -> tuple[float, float]:
+        """Return the best width and lam; among equals, the widest and most regularised."""
+        rows, columns = np.nonzero(self.risks == self.risks.min())
+        return max(zip(self.widths[rows].tolist(), self.lams[columns].tolist(), strict=True))
+
+    def edges(self) -> list[str]:
+        """Name the edges on which the choice lies. A grid of one value has none."""
+        grids = zip(("width", "lam"), (self.widths, self.lams), self.choice(), strict=True)
+        return [
+            f"{side} {name}"
+            for name, grid, chosen in grids
+            for side, end in (("smallest", grid.min()), ("largest", grid.max()))
+            if chosen == end and np.ptp(grid) > 0
+        ]
+
+
+def default_widths(X: Array) -> Array:
+    """Return widths from four times the extent of ``X`` down to where the rates need them.
+
+    For smoothness at least 1 the best width is no smaller than a constant times
+    ``n^(-1/(2+d))``, the radius of a ball that holds the share ``n^(-d/(2+d))`` of the points.
+    Quantiles of distances find that radius in the data's units, whatever outliers and clusters do.
+    """
+    n, dim = X.shape
+    share = n ** (-dim / (2 + dim))
+    size = min(n, max(256, int((200 / share) ** 0.5)), 3000)
+    distances = pdist(X[np.random.default_rng(0).choice(n, size, replace=False)])
+    distances = distances[distances > 0]
+    if not distances.size:
+        distances = np.array([np.linalg.norm(np.ptp(X, axis=0)) or 1.0])
+    radius, extent = np.quantile(distances, [share, 0.9])
+    steps = np.log(4 * extent / (2 * radius)) / np.log(WIDTH_RATIO)
+    return 4 * extent * WIDTH_RATIO ** -np.arange(max(np.ceil(steps), 4), -1, -1)
+
+
+def default_lams(n: int) -> Array:
+    """Return values from ``0.01 / n``, the least with a promised accuracy, up to about 1."""
+    return 0.01 / n * LAM_RATIO ** np.arange(round(np.log(100 * n) / np.log(LAM_RATIO)) + 1)
+
+
+def search(
+    risks: Callable[[float, Array], Array],
+    X: Array,
+    widths: Array | None,
+    lams: Array | None,
+    bar: tqdm,
+) -> Surface:
+    """Evaluate ``risks`` on the grids, continuing a default grid past an edge that wins."""
+
+    def evaluate(widths: Array, lams: Array) -> Surface:
+        table = np.empty((len(widths), len(lams)))
+        bar.total += len(widths)
+        for row in np.argsort(widths):
+            table[row] = risks(float(widths[row]), lams)
+            bar.update()
+        return Surface(widths, lams, table)
+
+    def add_narrower(surface: Surface) -> Surface:
+        with suppress(MemoryError):  # the choice then stays on the edge, and the user is told
+            for _ in range(MOST_EXTRA_WIDTHS if widths is None else 0):
+                if "smallest width" not in surface.edges():
+                    break
+                more = evaluate(surface.widths[:1] / WIDTH_RATIO, surface.lams)
+                table = np.vstack([more.risks, surface.risks])
+                surface = Surface(np.append(more.widths, surface.widths), surface.lams, table)
+        return surface
+
+    surface = add_narrower(
+        evaluate(
+            default_widths(X) if widths is None else widths,
+            default_lams(len(X)) if lams is None else lams,
+        )
+    )
+    if lams is None and "smallest lam" in surface.edges():
+        smaller = surface.lams[0] * LAM_RATIO ** -np.arange(EXTRA_LAMS, 0, -1)
+        smaller = smaller[smaller >= 1e-10]  # below this the solvers lose their accuracy
+        if smaller.size:
+            with suppress(MemoryError):
+                table = np.hstack([evaluate(surface.widths, smaller).risks, surface.risks])
+                surface = Surface(surface.widths, np.append(smaller, surface.lams), table)
+    return surface

@@ -1,0 +1,71 @@
+"""The normal equations of the features on a line, which are banded."""
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import LinAlgError, solve_banded, solveh_banded
+
+from .._arrays import Array
+from .chebyshev import nodes
+from .features import Lattice
+
+
+class BandedSystem:
+    """``(B' diag(counts) B + s I) x = B' sums``, where B holds the features at the nodes."""
+
+    def __init__(self, lattice: Lattice, counts: Array) -> None:
+        self.lattice = lattice
+        self._features = self._features_at(lattice.extent * nodes(len(counts)))
+        size, step = lattice.shape[0], lattice.step
+        # The product of two bumps is a bump at their midpoint, so two diagonals give the rest.
+        bumps = self._features.data.reshape(len(counts), -1)
+        columns = self._features.indices.reshape(bumps.shape)
+        weighted = counts[:, None] * bumps
+        even = np.bincount(columns.ravel(), (weighted * bumps).ravel(), size)
+        odd = np.bincount(columns[:, :-1].ravel(), (weighted[:, :-1] * bumps[:, 1:]).ravel(), size)
+        midpoints = np.column_stack([even, odd * np.exp(step**2)]).ravel()
+        gaps = np.arange(int(lattice.reach / step) + 1)[:, None]
+        self._bands = np.exp(-((gaps * step) ** 2)) * midpoints.take(
+            2 * np.arange(size) + gaps, mode="clip"
+        )
+        self.norm = float(2 * np.abs(self._bands).sum(axis=0).max())
+
+    def project(self, sums: Array) -> Array:
+        """Return the right-hand side for the weights ``sums`` at the nodes."""
+        return self._features.T @ sums
+
+    def solve(self, right: Array, shifts: Array) -> tuple[Array, Array]:
+        """Return a solution for each column of ``right``, and bounds on the iteration's error."""
+        columns = [self._solve_one(b, s) for b, s in zip(right.T, shifts, strict=True)]
+        return np.array(columns).T, np.zeros(len(shifts))
+
+    def on_lattice(self, x: Array) -> Array:
+        """Return the bumps' coefficients, with the shifts first."""
+        return x.T
+
+    def on_grid(self, x: Array) -> Array:
+        """Return the functions' values at the nodes, with the shifts first."""
+        return (self._features @ x).T
+
+    def at(self, points: Array, x: Array) -> Array:
+        """Return the functions' values at points of the box, with the shifts last."""
+        return self._features_at(self.lattice.coordinates(points)[:, 0]) @ x
+
+    def _features_at(self, places: Array) -> sparse.csr_array:
+        lattice = self.lattice
+        arm = int(lattice.reach / np.sqrt(2) / lattice.step) + 1
+        centres = np.rint(places)[:, None] + np.arange(-arm, arm + 1)
+        bumps = lattice.bump(places[:, None] - centres)
+        columns = (centres + lattice.arms[0]).astype(np.intp)
+        starts = np.arange(len(places) + 1) * (2 * arm + 1)
+        shape = len(places), lattice.shape[0]
+        return sparse.csr_array((bumps.ravel(), columns.ravel(), starts), shape=shape)
+
+    def _solve_one(self, right: Array, shift: float) -> Array:
+        bands = self._bands.copy(order="F")
+        bands[0] += shift
+        try:
+            return solveh_banded(bands, right, lower=True, check_finite=False)
+        except LinAlgError:
+            # Rounding outweighs the shift. Pivoting still gives an answer, with a large error.
+            upper = [np.roll(band, gap) for gap, band in enumerate(bands)][:0:-1]
+            return solve_banded((len(upper),) * 2, np.vstack([upper, bands]), right)

@@ -1,0 +1,188 @@
+"""The normal equations of the features in two and three dimensions.
+
+On each axis the features are rotated to their singular vectors over the box. That drops those
+which the data cannot see, and sorts the rest by importance, so that a leading block of the matrix
+and the diagonal of the rest make a good preconditioner.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+from scipy.linalg import LinAlgError, svd
+from scipy.linalg.blas import dgemm
+
+from .._arrays import Array, row_blocks
+from .chebyshev import nodes
+from .conjugate_gradients import MOST_STEPS, conjugate_gradients
+from .dense import Inverse, cholesky_inverse, spectral_inverse
+from .features import Lattice
+from .solution import EPSILON, TOLERANCE
+from .threads import serial_blas
+
+LARGEST_BLOCK = 4096
+
+
+class TensorSystem:
+    """``(B' diag(counts) B + s I) x = B' sums``, where B is a Kronecker product.
+
+    With ``inside_only`` the solutions hold in the box alone, which takes fewer features.
+    """
+
+    def __init__(self, lattice: Lattice, counts: Array, inside_only: bool = False) -> None:
+        self.lattice, self._counts = lattice, counts
+        self._rotations, self._factors, strengths = [], [], []
+        smallest = max(np.exp(-(lattice.reach**2) / (2 if inside_only else 1)) / 10, EPSILON)
+        for axis, count in enumerate(counts.shape):
+            z = nodes(count)
+            bumps = self._bumps(axis, lattice.extent[axis] * z)
+            weights = np.sqrt(np.sqrt(1 - z**2) * np.pi / (2 * count))
+            with serial_blas(count < 500):
+                _, singular, rotation = svd(weights[:, None] * bumps, full_matrices=False)
+            kept = singular > smallest * singular[0]
+            self._rotations.append(np.asfortranarray(rotation[kept].T))
+            self._factors.append(dgemm(1.0, bumps, self._rotations[-1]))
+            strengths.append(singular[kept] ** 2)
+        self._shape = tuple(map(len, strengths))
+        # A feature whose product of singular values is too small is dropped as well.
+        strength = reduce(np.multiply.outer, strengths).ravel()
+        self._kept = np.argsort(-strength, kind="stable")
+        self._kept = self._kept[strength[self._kept] > smallest**2 * strength[0]]
+        self._diagonal = self._project(counts[None], [f**2 for f in self._factors]).clip(0)
+        row_sums = self.on_grid(self.project(counts)[:, None])
+        self.norm = float(np.abs(row_sums).max())
+        self._inverse: tuple[int, float, Inverse] | None = None
+
+    def project(self, sums: Array) -> Array:
+        """Return the right-hand side for the weights ``sums`` at the nodes."""
+        return self._project(sums[None], self._factors)[:, 0]
+
+    def solve(self, right: Array, shifts: Array) -> tuple[Array, Array]:
+        """Return a solution for each column of ``right``, and bounds on the iteration's error.
+
+        The leading block doubles whenever the steps so far have cost as much as a larger block.
+        """
+        goals = TOLERANCE * np.minimum(shifts, np.linalg.norm(right, axis=0))
+        useful = int(np.count_nonzero(self._diagonal > 0.01 * shifts.min()))
+        largest = min(max(useful, 1), LARGEST_BLOCK // (1 if len(shifts) == 1 else 2))
+        step_seconds = product_seconds(self._shape, self._counts.shape)
+        size = self._inverse[0] if self._inverse else min(largest, 128)
+        x, residual, live = np.zeros(right.shape), np.array(right), len(shifts)
+        while live:
+            larger = min(2 * size, largest)
+            budget = block_seconds(larger, len(shifts)) / (2 * live * step_seconds + 1e-4)
+            steps = MOST_STEPS if size >= largest else int(budget) if budget > 12 else 0
+            if steps:
+                precondition = self._preconditioner(size, shifts)
+                change, residual = conjugate_gradients(
+                    self._multiply, precondition, residual, shifts, goals, steps
+                )
+                x += change
+            unfinished = np.linalg.norm(residual, axis=0) > goals
+            live, size = int(unfinished.sum()) if size < largest else 0, larger
+        return x, np.linalg.norm(residual, axis=0) / shifts
+
+    def on_lattice(self, x: Array) -> Array:
+        """Return the bumps' coefficients, with the shifts first."""
+        return self._expand(x, self._rotations)
+
+    def on_grid(self, x: Array) -> Array:
+        """Return the functions' values at the nodes, with the shifts first."""
+        return self._expand(x, self._factors)
+
+    def at(self, points: Array, x: Array) -> Array:
+        """Return the functions' values at points of the box, with the shifts last."""
+        tensor, values = self._unpack(x), np.empty((len(points), x.shape[1]))
+        for rows in row_blocks(len(points), tensor[0].size, 2**19):
+            first, *others = (
+                self._bumps(axis, places) @ self._rotations[axis]
+                for axis, places in enumerate(self.lattice.coordinates(points[rows]).T)
+            )
+            partial = first @ tensor.reshape(len(tensor), -1)
+            for factor in others:
+                partial = factor[:, None] @ partial.reshape(*factor.shape, -1)
+            values[rows] = partial[:, 0]
+        return values
+
+    def _bumps(self, axis: int, places: Array) -> Array:
+        arm = self.lattice.arms[axis]
+        return self.lattice.bump(places[:, None] - np.arange(-arm, arm + 1))
+
+    def _unpack(self, x: Array) -> Array:
+        tensor = np.zeros((int(np.prod(self._shape)), x.shape[1]))
+        tensor[self._kept] = x
+        return tensor.reshape(*self._shape, -1)
+
+    def _expand(self, x: Array, factors: Sequence[Array]) -> Array:
+        tensor = self._unpack(x)
+        for factor in factors:  # each product moves the first axis to the end
+            tensor = dgemm(1.0, factor, tensor.reshape(factor.shape[1], -1).T, trans_b=True).T
+        return tensor.reshape(-1, *map(len, factors))
+
+    def _project(self, grids: Array, factors: Sequence[Array]) -> Array:
+        tensor = grids
+        for factor in factors[::-1]:  # each product moves the last axis to the front
+            tensor = dgemm(1.0, tensor.reshape(-1, len(factor)).T, factor, trans_a=True).T
+        return tensor.reshape(-1, len(grids))[self._kept]
+
+    def _multiply(self, x: Array) -> Array:
+        image = np.empty_like(x)
+        for columns in row_blocks(x.shape[1], self._counts.size, 2**17):
+            grids = self.on_grid(x[:, columns])
+            grids *= self._counts
+            image[:, columns] = self._project(grids, self._factors)
+        return image
+
+    def _preconditioner(self, size: int, shifts: Array) -> Inverse:
+        only_shift = float(shifts[0]) if len(shifts) == 1 else 0.0
+        if self._inverse is None or self._inverse[:2] != (size, only_shift):
+            indices = np.unravel_index(self._kept[:size], self._shape)
+            try:
+                block = leading_block(self._counts, self._factors, indices)
+                made = (
+                    cholesky_inverse(block, only_shift) if only_shift else spectral_inverse(block)
+                )
+            except LinAlgError:  # rounding outweighs the shift
+                made = spectral_inverse(leading_block(self._counts, self._factors, indices))
+            self._inverse = size, only_shift, made
+        inverse = self._inverse[2]
+
+        def precondition(residual: Array, shifts: Array) -> Array:
+            result = residual / (self._diagonal + shifts)
+            result[:size] = inverse(residual[:size], shifts)
+            return result
+
+        return precondition
+
+
+def leading_block(counts: Array, factors: Sequence[Array], indices: Sequence[Array]) -> Array:
+    """Return ``B' diag(counts) B`` for the features with the given index on each axis."""
+    factors = [f[:, : i.max() + 1] for f, i in zip(factors, indices, strict=True)]
+    block = np.empty((len(indices[0]),) * 2)
+    last = factors[-1][:, indices[-1]].T.copy()
+
+    def fill(partial: Array, rows: Array, axis: int) -> None:
+        # ``partial`` is summed over the nodes of the earlier axes, for these rows' common index.
+        if axis == len(factors) - 1:
+            block[rows] = last[rows] @ (partial[tuple(indices[:-1])] * last).T
+            return
+        for index in np.unique(indices[axis][rows]):
+            products = (factors[axis] * factors[axis][:, [index]]).T
+            summed = products @ partial.reshape(*partial.shape[: axis + 1], -1)
+            summed = summed.reshape(*summed.shape[:-1], *partial.shape[axis + 1 :])
+            fill(summed, rows[indices[axis][rows] == index], axis + 1)
+
+    with serial_blas():
+        fill(counts, np.arange(len(block)), 0)
+    return block
+
+
+def product_seconds(features: Sequence[float], grid: Sequence[float]) -> float:
+    """Return the rough time of one product with the matrix."""
+    sizes = [np.prod(grid[: k + 1]) * np.prod(features[k:]) for k in range(len(grid))]
+    return float(1e-10 * sum(sizes) + 2e-9 * np.prod(grid) + 5e-9 * np.prod(features))
+
+
+def block_seconds(size: float, shifts: int) -> float:
+    """Return the rough time to form and factorise a leading block."""
+    return (8e-12 if shifts == 1 else 1e-10) * size**3 + (2e-8 if shifts == 1 else 1e-7) * size**2
