@@ -87,7 +87,7 @@ class TVSVM(RegressorMixin, BaseEstimator):
     after the shuffle. A choice on the edge of a grid gives a :class:`GridEdgeWarning`.
 
     :param widths: The widths to try. The default is a geometric grid from four times the data's
-        extent down to the radius that holds :math:`n^{2/(2+d)}` points, continued for as long as
+        extent down to about the radius that holds :math:`n^{2/(2+d)}` points, continued for as long as
         the narrowest width wins.
     :param lams: The values of :math:`\lambda` to try. The default is a geometric grid from 1 down
         to 0.01 over the number of training points, and a hundredth of that if the smallest wins.

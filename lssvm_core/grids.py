@@ -58,8 +58,9 @@ def default_widths(X: Array) -> Array:
     if not distances.size:
         distances = np.array([np.linalg.norm(np.ptp(X, axis=0)) or 1.0])
     radius, extent = np.quantile(distances, [share, 0.9])
-    steps = np.log(4 * extent / (2 * radius)) / np.log(WIDTH_RATIO)
-    return 4 * extent * WIDTH_RATIO ** -np.arange(max(np.ceil(steps), 4), -1, -1)
+    narrowest = radius * (0.5, 2, 3)[min(dim, 3) - 1]  # narrow kernels are cheap on a line alone
+    steps = np.log(4 * extent / narrowest) / np.log(WIDTH_RATIO)
+    return 4 * extent * WIDTH_RATIO ** -np.arange(max(np.ceil(steps), 6), -1, -1)
 
 
 def default_lams(n: int) -> Array:
