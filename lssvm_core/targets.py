@@ -48,7 +48,8 @@ class FourierSeries:
         modes = np.zeros((2 * degree + 1,) * dim, dtype=np.complex128)
         modes[tuple(k.T + degree)] = self.coefficients
         transform = (finufft.nufft1d2, finufft.nufft2d2, finufft.nufft3d2)[dim - 1]
-        return np.array(transform(*angles, modes, eps=1e-13, isign=1, nthreads=1).real)
+        eps = 1e-15 * max(degree, 100)  # rounding the angles costs this much, and finufft insists
+        return np.array(transform(*angles, modes, eps=eps, isign=1, nthreads=1).real)
 
 
 def fourier_series(
