@@ -112,9 +112,10 @@ def singular_points(
         spacing = (lines.span[rows] + order) / cells
         values = lines.values(f, rows, (first + np.arange(width + 1)[:, None]) * spacing)
         rough = np.abs(np.diff(values, 6, axis=0))
-        floor = np.maximum(
-            20 * np.sort(rough, axis=0)[len(rough) // 4], 256 * noise * np.abs(values).max(axis=0)
-        )
+        if cells == probes:  # Rounding enters through the values, and through the points.
+            slopes = np.ptp(values, axis=0) / (cells * spacing * abs(lines.step[rows]).max(axis=1))
+            noise *= np.abs(values).max() + slopes.mean() * np.abs(lines.start).max()
+        floor = np.maximum(20 * np.sort(rough, axis=0)[len(rough) // 4], 256 * noise)
         peaks = (rough > floor) & (rough == maximum_filter1d(rough, 5, axis=0))
         peaks[1:] &= ~peaks[:-1]
         if cells > _ZOOM * probes:  # Steep but smooth: it survived one zoom and no more.

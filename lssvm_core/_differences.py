@@ -44,8 +44,10 @@ class Differences:
         """Return each step's norm, and the ratio of its largest difference to rounding error."""
         if self.p == np.inf:  # A maximum needs few chords, since the best of them are split.
             effort = effort._replace(across=effort.across // 2 | 1)
-        cost = effort.across ** (self.domain.dim - 1) * effort.panels * effort.nodes
-        blocks = row_blocks(len(steps), cost * (self.order + 1), entries=2**18)
+        on_chord = effort.panels * effort.nodes * (self.order + 1) + effort.probes
+        blocks = row_blocks(
+            len(steps), on_chord * effort.across ** (self.domain.dim - 1), entries=2**18
+        )
         norms, clearance = np.hstack([self._sweep(steps[block], effort) for block in blocks])
         return norms, clearance
 
@@ -53,12 +55,12 @@ class Differences:
         """Combine the chords. Splitting the heavy ones homes in on cusps and small features."""
         across = self.domain.dim - 1
         grid = np.array(list(product(range(effort.across), repeat=across)), dtype=float)
-        children = np.array(list(product(range(3), repeat=across)), dtype=float)
+        children = np.array(list(product(range(2), repeat=across)), dtype=float)
         owner = np.repeat(np.arange(len(steps)), len(grid))
         cells = np.tile(grid, (len(steps), 1))
         total, clearance = np.zeros((2, len(steps)))
         for depth in range(effort.splits + 1):
-            count = effort.across * 3**depth
+            count = effort.across * 2**depth
             # In d = 3 the grid is sheared, so that no row of chords runs along an edge of f.
             within = (0.5 + _GOLDEN * cells[:, ::-1]) % 1 if across == 2 else 0.5
             lines = chords(self.domain, steps[owner], self.order, (cells + within) / count)
@@ -71,14 +73,14 @@ class Differences:
                 np.maximum.at(total, owner, parts)
             elif depth < effort.splits:
                 whole = self._add(total, owner, parts)
-                heavy = parts > whole[owner] * min(5 / len(grid), 0.5) ** (1 / self.p)
+                heavy = parts > whole[owner] * ((5 if depth else 2.5) / len(grid)) ** (1 / self.p)
                 # The peak may lie in the cell next to the one that noticed it.
-                heavy |= np.isin(*_neighbours(owner, cells, heavy, children - 1, count))
+                heavy |= np.isin(*_neighbours(owner, cells, heavy, count))
             total = self._add(total, owner[~heavy], parts[~heavy])
             if not heavy.any():
                 break
             owner = np.repeat(owner[heavy], len(children))
-            cells = (3 * cells[heavy, None] + children).reshape(len(owner), across)
+            cells = (2 * cells[heavy, None] + children).reshape(len(owner), across)
         return np.array([total, clearance])
 
     def _add(self, total: Array, owner: np.ndarray, parts: Array) -> Array:
@@ -147,9 +149,10 @@ class Differences:
 
 
 def _neighbours(
-    owner: np.ndarray, cells: Array, chosen: np.ndarray, moves: Array, count: int
+    owner: np.ndarray, cells: Array, chosen: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return a key for every cell, and the keys of the cells that touch a chosen one."""
+    moves = np.array(list(product((-1, 0, 1), repeat=cells.shape[1])))
     digits = (count + 2.0) ** np.arange(cells.shape[1])
     keys = owner + 1j * (cells @ digits)
     return keys, keys[chosen, None] + 1j * (moves @ digits)

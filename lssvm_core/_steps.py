@@ -10,13 +10,13 @@ from ._differences import Differences, Effort
 from .domains import Ball, WholeSpace
 
 # By dimension, in rising cost: to scan all steps, to pick a direction, to climb, and to report.
-_SCAN = {1: Effort(1, 61, 4), 2: Effort(17, 3, 4), 3: Effort(7, 2, 3)}
+_SCAN = {1: Effort(1, 61, 4), 2: Effort(11, 5, 4), 3: Effort(7, 2, 3)}
 _AIM = {1: Effort(1, 127, 4, 512, 1), 2: Effort(23, 5, 4, 64), 3: Effort(9, 3, 4, 32)}
-_CLIMB = {1: _AIM[1], 2: Effort(89, 5, 4, 64, splits=6), 3: Effort(17, 3, 4, 32, splits=3)}
+_CLIMB = {1: _AIM[1], 2: Effort(89, 7, 6, 64, splits=8), 3: Effort(17, 3, 4, 32, splits=4)}
 _REPORT = {
     1: Effort(1, 509, 16, 8192, 5),
-    2: Effort(211, 11, 8, 192, 1, splits=12),
-    3: Effort(33, 5, 6, 64, splits=10),
+    2: Effort(211, 11, 8, 768, 1, splits=20),
+    3: Effort(33, 5, 6, 256, splits=16),
 }
 _LENGTHS = {1: 384, 2: 40, 3: 20}  # evenly spaced in the scan, beside a geometric ladder
 _DIRECTIONS = {1: (1, 1), 2: (24, 8), 3: (64, 16)}  # to scan, and to aim
@@ -121,5 +121,7 @@ def _climb(
         better = gain > 0
         steps[active[better]] = trials[better, heights.argmax(axis=1)[better]]
         best[active[better]] = heights.max(axis=1)[better]
-        stride[active] *= np.where(gain > 3e-3, 1, 0.3 if dim == 1 else 0.5)
+        stride[active] *= np.where(
+            gain > np.where(on_rim[active], 3e-3, 3e-4), 1, 0.3 if dim == 1 else 0.5
+        )
     return steps
