@@ -70,4 +70,5 @@ def measure_lemmas(
                 (height, bounds.lemma_3_bound(order, width, K.dim, g.norm(np.inf) / K.mass)),
             ]
         )
-    return {f"lemma-{i}": Sides(*pair) for i, pair in enumerate(np.transpose(rows, (1, 2, 0)), 1)}
+    table = np.array(rows).transpose(1, 2, 0)
+    return {f"lemma-{i}": Sides(*pair) for i, pair in enumerate(table, 1)}
