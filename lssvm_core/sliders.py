@@ -29,7 +29,7 @@ ON_INPUT = (
     "let frame=0;"
     "for(const input of this.querySelectorAll('input')){"
     "const texts=JSON.parse(input.dataset.texts),text=texts[input.value];"
-    "input.nextElementSibling.textContent=text;input.setAttribute('aria-valuetext',text);"
+    "input.previousSibling.lastChild.textContent=text;input.setAttribute('aria-valuetext',text);"
     "frame=frame*texts.length+input.valueAsNumber}"
     "this.querySelectorAll('img').forEach(function(image,i){image.hidden=i!=frame})"
 )
@@ -135,12 +135,11 @@ def _texts(values: list[Any]) -> list[str]:
 def _range_input(name: str, texts: list[str]) -> str:
     label, start = escape(LABELS.get(name, name)), len(texts) // 2
     return (
-        '<label style="display:flex;align-items:center;gap:.6em;margin:.3em 0">'
-        f'<span style="flex:0 0 7.5em">{label}</span>'
+        '<label style="display:flex;flex-wrap:wrap;align-items:center;margin:.3em 0">'
+        f'<span style="flex:0 0 15em">{label} = <b>{escape(texts[start])}</b></span>'
         f'<input type="range" min="0" max="{len(texts) - 1}" value="{start}" autocomplete="off" '
         f'aria-label="{label}" aria-valuetext="{escape(texts[start])}" '
-        f'data-texts="{escape(json.dumps(texts))}" style="flex:1;min-width:0;height:1.6em">'
-        f'<span style="flex:0 0 4.5em">{escape(texts[start])}</span></label>'
+        f'data-texts="{escape(json.dumps(texts))}" style="flex:1 1 12em;height:1.6em"></label>'
     )
 
 

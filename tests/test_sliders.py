@@ -68,11 +68,11 @@ def test_output_is_repeatable_and_self_contained_and_leaves_no_figure(shown):
 
 
 def test_text_arrives_as_text(shown):
-    text = "<b>\"f\" & 'g'</b>"
+    text = "<i>\"f\" & 'g'</i>"
     slider(lambda **_: swatch(), text, **{text: [text]})
     page = Page(shown[0]["text/html"])
-    assert not page.find("b")
-    assert page.text == 3 * text  # label, value and caption
+    assert not page.find("i")
+    assert page.text == f"{text} = {text}{text}"  # label, value and caption
     assert page.find("img")[0]["alt"] == page.find("input")[0]["aria-label"] == text
 
 
