@@ -87,8 +87,8 @@ class TVSVM(RegressorMixin, BaseEstimator):
     after the shuffle. A choice on the edge of a grid gives a :class:`GridEdgeWarning`.
 
     :param widths: The widths to try. The default is a geometric grid from four times the data's
-        extent down to about the radius that holds :math:`n^{2/(2+d)}` points, continued for as long as
-        the narrowest width wins.
+        extent down to about the radius that holds :math:`n^{2/(2+d)}` points. It is continued
+        while the narrowest width wins, or neighbouring points reveal finer detail.
     :param lams: The values of :math:`\lambda` to try. The default is a geometric grid from 1 down
         to 0.01 over the number of training points, and a hundredth of that if the smallest wins.
     :param clip: If given, predictions are clipped to ``[-clip, clip]``, in validation too.
@@ -148,7 +148,7 @@ class TVSVM(RegressorMixin, BaseEstimator):
 
         shown: dict[str, Any] = {} if self.progress else {"disable": True}
         with tqdm(total=0, desc="widths", file=sys.stdout, **shown) as bar:
-            surface = search(holdout.risks, points[:m], widths, lams, bar)
+            surface = search(holdout.risks, training, widths, lams, bar)
         width, lam = surface.choice()
         final = LSSVM(width, lam, self.clip, self.center, max_memory_gb=self.max_memory_gb)
         rows = slice(None if self.refit else m)

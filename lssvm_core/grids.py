@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
 from tqdm import tqdm
 
@@ -68,14 +69,31 @@ def default_lams(n: int) -> Array:
     return 0.01 / n * LAM_RATIO ** np.arange(round(np.log(100 * n) / np.log(LAM_RATIO)) + 1)
 
 
+def neighbour_level(X: Array, y: Array) -> tuple[float, float]:
+    """Return a risk that no good fit exceeds, and the spacing of the points that show it.
+
+    Half the squared difference between neighbours estimates the noise. A risk well above that
+    reveals detail, such as a daily cycle in a year of data, that every width so far has missed.
+    """
+    n, dim = X.shape
+    if dim > 3 or n < 100:
+        return np.inf, 0.0
+    subset = np.random.default_rng(0).choice(n, min(n, 2**15), replace=False)
+    probes = subset[:1000]
+    distances, nearest = KDTree(X[subset], balanced_tree=False).query(X[probes], k=2)
+    noise = np.mean((y[subset[nearest[:, 0]]] - y[subset[nearest[:, 1]]]) ** 2) / 2
+    return float(noise * (1.2 + 10 / len(probes) ** 0.5)), float(np.median(distances[:, 1]))
+
+
 def search(
     risks: Callable[[float, Array], Array],
-    X: Array,
+    training: tuple[Array, Array],
     widths: Array | None,
     lams: Array | None,
     bar: tqdm,
 ) -> Surface:
     """Evaluate ``risks`` on the grids, continuing a default grid past an edge that wins."""
+    X, y = training
 
     def evaluate(widths: Array, lams: Array) -> Surface:
         table = np.empty((len(widths), len(lams)))
@@ -86,9 +104,13 @@ def search(
         return Surface(widths, lams, table)
 
     def add_narrower(surface: Surface) -> Surface:
-        with suppress(MemoryError):  # the choice then stays on the edge, and the user is told
-            for _ in range(MOST_EXTRA_WIDTHS if widths is None else 0):
-                if "smallest width" not in surface.edges():
+        if widths is not None:
+            return surface
+        level, spacing = neighbour_level(X, y)
+        with suppress(MemoryError):  # a choice then stays on the edge, and the user is told
+            for _ in range(MOST_EXTRA_WIDTHS):
+                detail_left = surface.risks.min() > level and surface.widths[0] > 4 * spacing
+                if not detail_left and "smallest width" not in surface.edges():
                     break
                 more = evaluate(surface.widths[:1] / WIDTH_RATIO, surface.lams)
                 table = np.vstack([more.risks, surface.risks])

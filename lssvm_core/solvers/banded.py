@@ -2,11 +2,13 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import LinAlgError, solve_banded, solveh_banded
+from scipy.linalg import solve_banded
+from scipy.linalg.lapack import dpbsv
 
 from .._arrays import Array
 from .chebyshev import nodes
 from .features import Lattice
+from .threads import serial_blas
 
 
 class BandedSystem:
@@ -35,7 +37,8 @@ class BandedSystem:
 
     def solve(self, right: Array, shifts: Array) -> tuple[Array, Array]:
         """Return a solution for each column of ``right``, and bounds on the iteration's error."""
-        columns = [self._solve_one(b, s) for b, s in zip(right.T, shifts, strict=True)]
+        with serial_blas():
+            columns = [self._solve_one(b, s) for b, s in zip(right.T, shifts, strict=True)]
         return np.array(columns).T, np.zeros(len(shifts))
 
     def on_lattice(self, x: Array) -> Array:
@@ -63,9 +66,9 @@ class BandedSystem:
     def _solve_one(self, right: Array, shift: float) -> Array:
         bands = self._bands.copy(order="F")
         bands[0] += shift
-        try:
-            return solveh_banded(bands, right, lower=True, check_finite=False)
-        except LinAlgError:
-            # Rounding outweighs the shift. Pivoting still gives an answer, with a large error.
-            upper = [np.roll(band, gap) for gap, band in enumerate(bands)][:0:-1]
-            return solve_banded((len(upper),) * 2, np.vstack([upper, bands]), right)
+        _, solution, failed = dpbsv(bands, right, lower=True)
+        if not failed:
+            return solution
+        # Rounding outweighs the shift. Pivoting still gives an answer, with a large error.
+        upper = [np.roll(band, gap) for gap, band in enumerate(bands)][:0:-1]
+        return solve_banded((len(upper),) * 2, np.vstack([upper, bands]), right)

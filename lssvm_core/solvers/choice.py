@@ -9,7 +9,7 @@ from .._arrays import Array
 from .chebyshev import Frame
 from .dense import dense_cost, solve_dense
 from .fourier import fourier_cost, pass_seconds, solve_fourier
-from .lanczos import lanczos_cost, solve_lanczos
+from .iterative import iterative_cost, solve_iterative
 from .solution import PROMISE, Solution, reach
 from .sparse import solve_sparse, sparse_cost
 
@@ -44,13 +44,13 @@ def solve(X: Array, y: Array, width: float, shifts: Array, solver: str, memory: 
         return direct[name](X, y, width, shifts)
 
     # How many steps it takes is not known beforehand, so it may spend what the next solver would.
-    steps = int((memory - lanczos_cost(n, 0)[1]) / (8 * n))
+    steps = int((memory - iterative_cost(n, 0)[1]) / (8 * n))
     rival = cheapest({k: cost for k, cost in costs.items() if k != name}, memory)
     if rival:
-        step_seconds = lanczos_cost(n, 1)[0] - lanczos_cost(n, 0)[0]
+        step_seconds = iterative_cost(n, 1)[0] - iterative_cost(n, 0)[0]
         steps = min(steps, int(costs[rival][0] / step_seconds) + 1)
-    solution = solve_lanczos(X, y, width, shifts, steps)
-    if rival and steps < n and not solution.errors.max() <= PROMISE / 2:
+    solution = solve_iterative(X, y, width, shifts, steps)
+    if rival and not solution.errors.max() <= PROMISE / 2:
         return solve(X, y, width, shifts, rival, memory)
     return solution
 
@@ -66,7 +66,7 @@ def estimate_costs(
     costs = {
         "dense": dense_cost(n, len(shifts)),
         "fourier": (seconds + pass_seconds(n, dim), size),
-        "iterative": lanczos_cost(n, min(n, int(100 + 40 * shifts.min() ** -0.25) + len(shifts))),
+        "iterative": iterative_cost(n, min(n, int(100 + 40 * shifts.min() ** -0.25) + len(shifts))),
     }
     if solver != "auto":
         costs = {name: cost for name, cost in costs.items() if name == solver}

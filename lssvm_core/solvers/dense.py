@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import LinAlgError, cho_solve, cholesky, eigh, solve_triangular
-from scipy.linalg.blas import dgemm
+from scipy.linalg.blas import dgemm, dsymm
 
 from .._arrays import Array, row_blocks
 from ..kernel import kernel_block
@@ -28,7 +28,7 @@ def solve_dense(X: Array, y: Array, width: float, shifts: Array) -> Solution:
             weights = _by_eigenvectors(X, y, width, shifts)
         else:
             weights = np.column_stack(
-                [cholesky_inverse(_gram(X, width), s)(y, shifts) for s in shifts]
+                [cholesky_inverse(lower_gram(X, width), s)(y, shifts) for s in shifts]
             )
     except LinAlgError:
         raise ValueError(
@@ -65,7 +65,7 @@ def cholesky_inverse(matrix: Array, shift: float) -> Inverse:
 
 
 def spectral_inverse(matrix: Array) -> Inverse:
-    """Diagonalise a positive semidefinite matrix, which then serves every shift."""
+    """Diagonalise a positive semidefinite matrix from its lower triangle, for every shift."""
     values, vectors = eigh(matrix, driver="evd", check_finite=False)
     values = values.clip(0)[:, None]
     return lambda columns, shifts: dgemm(
@@ -74,20 +74,21 @@ def spectral_inverse(matrix: Array) -> Inverse:
 
 
 def _by_eigenvectors(X: Array, y: Array, width: float, shifts: Array) -> Array:
-    gram = _gram(X, width)
+    gram = lower_gram(X, width)
     inverse = spectral_inverse(gram)
     weights = inverse(np.repeat(y[:, None], len(shifts), axis=1), shifts)
     # Eigenvectors err by EPSILON * |G| in every direction; one correction removes that,
     # as long as the shift is larger.
-    residual = y[:, None] - dgemm(1.0, gram.T, weights) - shifts * weights
+    residual = y[:, None] - dsymm(1.0, gram.T, weights) - shifts * weights
     return weights + inverse(residual, shifts) * (shifts > 10 * EPSILON * len(X))
 
 
-def _gram(X: Array, width: float) -> Array:
-    gram = np.empty((len(X), len(X)))
+def lower_gram(X: Array, width: float) -> Array:
+    """Return a square array whose lower triangle is the Gram matrix's."""
+    gram = np.zeros((len(X), len(X)))
 
     def fill(rows: slice) -> None:
-        gram[rows] = kernel_block(X[rows], X, width)
+        gram[rows, : rows.stop] = kernel_block(X[rows], X[: rows.stop], width)
 
     for_blocks(fill, row_blocks(len(X), len(X), CACHED_ENTRIES))
     return gram

@@ -9,8 +9,8 @@ from scipy.spatial.distance import pdist
 
 from .._arrays import Array, row_blocks
 from .conjugate_gradients import conjugate_gradients
-from .expansion import dual_solution
-from .solution import TOLERANCE, Solution, reach
+from .expansion import dual_solution, residual_goals
+from .solution import Solution, reach
 
 
 @dataclass
@@ -47,13 +47,11 @@ def solve_sparse(X: Array, y: Array, width: float, shifts: Array) -> Solution:
     X, columns = X[order], np.repeat(y[order, None], len(shifts), axis=1)
     function = NeighbourExpansion(KDTree(X), columns, width, width * reach(len(X), shifts))
     gram = sparse.vstack([function.kernel_rows(X[rows]) for rows in function.blocks(X)])
-    goals = TOLERANCE * np.minimum(2 * np.sqrt(shifts), np.linalg.norm(y))
-    function.weights, residual = conjugate_gradients(
-        lambda vectors: gram @ vectors, lambda r, _: r, columns, shifts, goals
+    weights, residual = conjugate_gradients(
+        lambda vectors: gram @ vectors, lambda r, _: r, columns, shifts, residual_goals(y, shifts)
     )
-    solution = dual_solution(function, function.weights, gram @ function.weights, shifts, "sparse")
-    solution.errors += np.linalg.norm(residual, axis=0) / (2 * np.sqrt(shifts))
-    return solution
+    function.weights, residuals = weights, np.linalg.norm(residual, axis=0)
+    return dual_solution(function, weights, gram @ weights, shifts, "sparse", residuals)
 
 
 def sparse_cost(X: Array, width: float, shifts: Array) -> tuple[float, float]:

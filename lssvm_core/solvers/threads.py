@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+Block = TypeVar("Block")
 Result = TypeVar("Result")
 
 
@@ -27,7 +28,7 @@ def serial_blas(condition: bool = True) -> AbstractContextManager[Any]:
 
 
 def map_blocks(
-    work: Callable[[slice], Result], blocks: Iterable[slice], most_threads: int = 16
+    work: Callable[[Block], Result], blocks: Iterable[Block], most_threads: int = 16
 ) -> Iterator[Result]:
     """Yield ``work(block)`` in order, so that sums do not depend on the number of threads."""
     blocks = list(blocks)

@@ -1,0 +1,1 @@
+"""Speed and memory beside scikit-learn; run with ``python -m benchmarks``."""
