@@ -39,11 +39,22 @@ def gaussian_mean(f: Function, x: Array, sigma: float) -> tuple[Array, float]:
             return evaluate(f, anchor + sigma * y)
 
         rule = _panels if dim == 1 else _lattices
-        means[tile], tile_error, tile_size = rule(
-            local, z, z.min(axis=0) - REACH, z.max(axis=0) + REACH, budget
-        )
+        means[tile], tile_error, tile_size = rule(local, z, *_box(local, z), budget)
         error, size = max(error, tile_error), max(size, tile_size)
     return means, error / size if error else 0.0
+
+
+def _box(f: Function, z: Array) -> tuple[Array, Array]:
+    """Return the box to integrate over, which is larger if f grows fast, as exp(x) does."""
+    lower, upper = z.min(axis=0), z.max(axis=0)
+
+    def corners(reach: float) -> float:
+        return np.abs(sample_lattice(f, list(np.transpose([lower - reach, upper + reach])))).max()
+
+    reach, near = REACH, corners(1.0)
+    while reach < 2 * REACH and 0 < TOLERANCE * near < corners(reach) * np.exp(-(reach**2) / 2):
+        reach += 1
+    return lower - reach, upper + reach
 
 
 def _panels(

@@ -7,22 +7,23 @@ from scipy.integrate import quad
 from scipy.special import gammaincc, gammaln
 
 from ._arrays import positive, whole_number
-from .domains import Ball, Box
+from .domains import Domain, bounded
 
 __all__ = ["eq_10_bound", "lemma_1_constant", "lemma_2_bound", "lemma_3_bound", "loss_bound"]
 
 
-def lemma_1_constant(order: int, q: float, domain: Box | Ball, improved: bool = False) -> float:
+def lemma_1_constant(order: int, q: float, domain: Domain, improved: bool = False) -> float:
     r"""Return :math:`C_{r,q} = \mathbb{E}(1 + \chi_d)^{rq} / \mathrm{vol}(X)`.
 
     :math:`\chi_d` is the length of a standard normal vector, :math:`q \ge 1` and
     :math:`rq \le 200`. This constant follows from Jensen's inequality and Eq. 3. With ``improved``,
     the numerator is the smaller :math:`(\mathbb{E} \lceil \chi_d \rceil^r)^q`, from Minkowski's.
 
+    >>> from lssvm_core import Box
     >>> [round(lemma_1_constant(2, 2, Box(0, 1), improved), 3) for improved in (False, True)]
     [19.575, 4.835]
     """
-    order, q, dim = whole_number(order, "order"), positive(q, "q"), domain.dim
+    order, q, dim = whole_number(order, "order"), positive(q, "q"), bounded(domain).dim
     if not 1 <= q <= 200 / order:
         raise ValueError(f"q must be at least 1, and order * q at most 200, got q={q}.")
     end = (order * q + dim) ** 0.5 + 10  # ten standard deviations past the integrand's peak

@@ -10,7 +10,7 @@ from scipy.integrate import IntegrationWarning
 
 from ._arrays import Array, Function, as_points, positive, whole_number
 from ._gaussian_mean import gaussian_mean
-from .domains import Ball, Box
+from .domains import Domain, bounded
 from .grid import GridFunction, blur
 
 __all__ = ["ConvolutionKernel"]
@@ -28,7 +28,7 @@ class ConvolutionKernel:
     >>> K = ConvolutionKernel(order=2, width=0.5, dim=1)
     >>> K([[0.0], [0.5]]).round(4)
     array([ 2.2534, -0.049 ])
-    >>> K.smooth(lambda x: x[:, 0] ** 3, [[2.0]]).round(6)  # cubics are reproduced only if r > 2
+    >>> K.smooth(lambda x: x[:, 0] ** 3, [[2.0]]).round(6)  # r > 2 would give 8
     array([7.25])
     """
 
@@ -79,7 +79,7 @@ class ConvolutionKernel:
 
         The dimension is at most 3. The quadrature is refined until its error is below
         :math:`10^{-6}` of the size of ``f``, and gives scipy's ``IntegrationWarning`` with an
-        estimate of the error if it runs out of nodes first. That happens for kinks and jumps in
+        estimate of the error if it runs out of nodes first. That can happen for kinks and jumps in
         two or three dimensions, but not on the line. Like any quadrature it can overlook a peak
         that is far narrower than the width and lies under none of the points ``x``.
         """
@@ -102,13 +102,13 @@ class ConvolutionKernel:
         r"""Return :math:`\kappa * f` at all the cells of ``f``, by FFT."""
         return blur(self._on_grid(f, "f"), self.coefficients, self._sigmas)
 
-    def error(self, f: GridFunction, domain: Box | Ball, q: ArrayLike = 2) -> Array:
+    def error(self, f: GridFunction, domain: Domain, q: ArrayLike = 2) -> Array:
         r"""Return :math:`\|K * \tilde f - f\|_{L_q(P_X)}^q`, the left side of Lemma 1.
 
         :math:`P_X` is uniform on ``domain``, which must lie within the grid of ``f``. The result
         has the shape of ``q``.
         """
-        self._on_grid(f, "f")
+        f, domain = self._on_grid(f, "f"), bounded(domain)
         exponents = [positive(power, "q") for power in np.ravel(q)]
         first, last = np.array([axis[[0, -1]] for axis in f.axes]).T
         if (
@@ -128,6 +128,7 @@ class ConvolutionKernel:
         :math:`\rho = \sum_j c_j e^{-(j^2 - 1) u}`. For the norm of :math:`K * \tilde f`, divide
         that of :math:`K * f` by ``mass``.
 
+        >>> from lssvm_core import Box
         >>> g = GridFunction(lambda x: np.exp(-x[:, 0] ** 2), Box(-6, 6), nodes=64)
         >>> round(ConvolutionKernel(order=2, width=0.5).rkhs_norm(g) ** 2, 6)
         1.481607

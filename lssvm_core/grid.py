@@ -7,7 +7,7 @@ import numpy as np
 from scipy import fft
 
 from ._arrays import Array, Function, evaluate, positive, row_blocks, whole_number
-from .domains import Ball, Box
+from .domains import Domain, bounded
 
 __all__ = ["GridFunction"]
 
@@ -26,13 +26,14 @@ class GridFunction:
     Results from the grid are exact to rounding for a smooth ``f`` that it resolves and that fades
     out inside ``support``. Kinks and jumps need cells much smaller than the kernel's width.
 
+    >>> from lssvm_core import Box
     >>> g = GridFunction(lambda x: np.exp(-x[:, 0] ** 2), Box(-6, 6), nodes=64)
     >>> round(g.norm(1) ** 2, 10)
     3.1415926536
     """
 
-    def __init__(self, f: Function, support: Box | Ball, nodes: int | None = None) -> None:
-        self.dim = whole_number(support.dim, "support.dim", most=3)
+    def __init__(self, f: Function, support: Domain, nodes: int | None = None) -> None:
+        self.dim = whole_number(bounded(support, "support").dim, "support.dim", most=3)
         nodes = (2**16, 512, 96)[self.dim - 1] if nodes is None else nodes
         nodes = whole_number(nodes, "nodes", 2, int(MOST_POINTS ** (1 / self.dim)))
         self.spacing = (support.upper - support.lower) / nodes

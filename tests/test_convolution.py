@@ -75,6 +75,13 @@ def test_smooth_fast_wave(dim, width):
     np.testing.assert_allclose(found, expected, atol=1e-7)
 
 
+@pytest.mark.parametrize("dim", [1, 2])
+def test_smooth_a_function_that_grows_fast(dim):
+    K, x = ConvolutionKernel(4, 2.0, dim), queries(dim)
+    expected = mixture(K, lambda s: np.exp(s**2 / 2)) * np.exp(x[:, 0])
+    np.testing.assert_allclose(K.smooth(lambda x: np.exp(x[:, 0]), x), expected, rtol=1e-7)
+
+
 def test_no_frequency_is_aliased():
     K = ConvolutionKernel(1, 2.0, 2)
     for w in np.arange(30, 200, 4.1):
@@ -182,6 +189,7 @@ K1, G1 = ConvolutionKernel(2, 0.5), GridFunction(bell, Box(-1, 1), 8)
         (lambda: K1.error(G1, Box(0, 0.01)), "domain"),
         (lambda: K1.error(G1, Box(0, 1), q=0), "q must"),
         (lambda: GridFunction(bell, Ball(3), 1000), "nodes"),
+        (lambda: GridFunction(bell, (0, 1)), "support"),
         (lambda: G1.norm(-1), "p must"),
     ],
 )
