@@ -27,6 +27,7 @@ class Effort(NamedTuple):
     nodes: int  # in each panel
     probes: int = 0  # on each chord, to look for singular points
     grading: int = 0  # panels that shrink towards a singular point
+    growth: float = 16  # from one panel to the next, on the way out from a singular point
     splits: int = 0  # rounds in which the chords that carry most are multiplied
 
 
@@ -112,7 +113,7 @@ class Differences:
         rise = np.add.reduceat(np.abs(values[1, 0] - values[0, 0]) * length, starts)
         step = np.abs(lines.step[live])
         extent = (np.abs(lines.start[live]) + lines.span[live, None] * step).max(axis=1)
-        level = np.maximum.reduceat(np.abs(values[:: self.order]).max(axis=(0, 1)), starts)
+        level = np.maximum.reduceat(np.abs(values).max(axis=(0, 1)), starts)
         level += rise / lines.span[live] * extent / step.max(axis=1)
         error = 2**self.order * self.noise * level
         sizes *= sizes > error[chord]
@@ -140,7 +141,8 @@ class Differences:
             return edges
         inner = 4.0 ** -np.arange(1, effort.grading + 1)
         near = np.add.outer(-np.arange(self.order + 1), [0, *inner, *-inner]).ravel()
-        far = 4.0 ** np.arange(np.log(lines.span.max() / effort.panels) / np.log(4) + 0.5)
+        levels = np.log(lines.span.max() / effort.panels) / np.log(effort.growth)
+        far = effort.growth ** np.arange(levels + 0.5)
         offsets = np.concatenate([near, far, -self.order - far])
         rank = rank_in_group(rows)
         cuts = np.zeros((len(edges), rank.max() + 1, len(offsets)))

@@ -11,12 +11,12 @@ from .domains import Ball, WholeSpace
 
 # By dimension, in rising cost: to scan all steps, to pick a direction, to climb, and to report.
 _SCAN = {1: Effort(1, 61, 4), 2: Effort(11, 5, 4), 3: Effort(7, 2, 3)}
-_AIM = {1: Effort(1, 127, 4, 512, 1), 2: Effort(23, 5, 4, 64), 3: Effort(9, 3, 4, 32)}
-_CLIMB = {1: _AIM[1], 2: Effort(89, 7, 6, 64, splits=8), 3: Effort(17, 3, 4, 32, splits=4)}
+_AIM = {1: Effort(1, 127, 4, 512, 1, growth=4), 2: Effort(23, 5, 4, 64), 3: Effort(9, 3, 4, 32)}
+_CLIMB = {1: _AIM[1], 2: Effort(89, 11, 4, 64, splits=8), 3: Effort(17, 3, 4, 32, splits=4)}
 _REPORT = {
-    1: Effort(1, 509, 16, 8192, 5),
-    2: Effort(211, 11, 8, 768, 1, splits=20),
-    3: Effort(33, 5, 6, 256, splits=16),
+    1: Effort(1, 509, 16, 8192, 5, growth=4),
+    2: Effort(211, 11, 8, 768, 1, growth=6, splits=20),
+    3: Effort(33, 5, 6, 256, growth=4, splits=16),
 }
 _LENGTHS = {1: 384, 2: 40, 3: 20}  # evenly spaced in the scan, beside a geometric ladder
 _DIRECTIONS = {1: (1, 1), 2: (24, 8), 3: (64, 16)}  # to scan, and to aim

@@ -47,14 +47,14 @@ class Extension:
     def __call__(self, x: ArrayLike) -> Array:
         x = as_points(x, "x", self._domain.dim)
         values = np.zeros(len(x))
-        for block in row_blocks(len(x), len(self._rates) ** x.shape[1], entries=2**22):
-            rows = np.flatnonzero(self.support.contains(x[block]))
-            points, factors = x[block][rows], np.ones(len(rows))
-            for axis in range(x.shape[1] if isinstance(self._domain, Box) else 1):
+        for block in row_blocks(len(x), len(self._rates) ** x.shape[1], entries=2**20):
+            points = np.ascontiguousarray(x[block].T)  # one row for each coordinate is faster
+            rows, factors = np.arange(points.shape[1]), np.ones(points.shape[1])
+            for axis in range(len(points) if isinstance(self._domain, Box) else 1):
                 source, points, weights = self._reflect(points, axis)
                 rows, factors = rows[source], factors[source] * weights
             if len(rows):
-                terms = factors * evaluate(self._f, points)
+                terms = factors * evaluate(self._f, points.T)
                 values[block] = np.bincount(rows, terms, block.stop - block.start)
         return values
 
@@ -63,23 +63,22 @@ class Extension:
         domain = self._domain
         if isinstance(domain, Box):
             low, high = domain.lower[axis], domain.upper[axis]
-            outside = (x[:, axis] < low) | (x[:, axis] > high)
-            foot = x[outside]
-            foot[:, axis] = foot[:, axis].clip(low, high)
-            depth = np.abs(x[outside, axis] - foot[:, axis]) / self._reach[axis]
+            depth = np.maximum(low - x[axis], x[axis] - high) / self._reach[axis]
         else:
-            radii = np.linalg.norm(x, axis=1) / domain.radius
-            outside = ~domain.contains(x)
+            depth = 2 * (np.linalg.norm(x, axis=0) - domain.radius) / domain.radius
+        kept, mirrored = np.flatnonzero(depth <= 0), np.flatnonzero((depth > 0) & (depth < 1))
+        outside, depth = x.take(mirrored, axis=1), depth[mirrored]
+        if isinstance(domain, Box):
+            foot = outside.copy()
+            foot[axis] = foot[axis].clip(low, high)
+        else:
             # A few units in the last place inwards, so that rounding cannot leave the ball.
-            foot = x[outside] * ((1 - 1e-15) / radii[outside, None])
-            depth = 2 * (radii[outside] - 1)
-        images = foot - self._rates[:, None, None] * (x[outside] - foot)
-        weights = np.outer(self._weights, _cut_off(depth))
-        kept, mirrored = np.flatnonzero(~outside), np.flatnonzero(outside)
+            foot = outside * ((1 - 1e-15) / (1 + depth / 2))
+        images = foot - self._rates[:, None, None] * (outside - foot)
         return (
             np.concatenate([kept, np.tile(mirrored, len(self._rates))]),
-            np.concatenate([x[kept], *images]),
-            np.concatenate([np.ones(len(kept)), *weights]),
+            np.hstack([x.take(kept, axis=1), *images]),
+            np.concatenate([np.ones(len(kept)), *np.outer(self._weights, _cut_off(depth))]),
         )
 
 
