@@ -33,6 +33,8 @@ ON_INPUT = (
     "frame=frame*texts.length+input.valueAsNumber}"
     "this.querySelectorAll('img').forEach(function(image,i){image.hidden=i!=frame})"
 )
+# JupyterLab would take the arrow keys to move between cells, and the site to turn the page.
+ON_KEY = "if(/^(Arrow|Page|Home|End)/.test(event.key))event.stopPropagation()"
 
 
 def slider(draw: Callable[..., Figure], alt: str, **values: Iterable[Any]) -> None:
@@ -69,9 +71,9 @@ def slider(draw: Callable[..., Figure], alt: str, **values: Iterable[Any]) -> No
     )
     inputs = "".join(_range_input(name, _texts(listed)) for name, listed in options.items())
     html = (
-        # The data attribute stops JupyterLab from taking the arrow keys for itself.
-        '<div class="lssvm-slider tex2jax_ignore mathjax_ignore" data-lm-suppress-shortcuts '
-        f'style="max-width:{PIXELS}px;break-inside:avoid" oninput="{ON_INPUT}">'
+        '<div class="lssvm-slider tex2jax_ignore mathjax_ignore" '
+        f'style="max-width:{PIXELS}px;break-inside:avoid" '
+        f'oninput="{ON_INPUT}" onkeydown="{ON_KEY}">'
         f'{images}{inputs}<p style="font-size:.9em;margin:.4em 0">{escape(alt)}</p></div>'
     )
     display({"text/html": html, "text/plain": f"Slider: {alt}"}, raw=True)
