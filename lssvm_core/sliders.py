@@ -33,7 +33,7 @@ ON_INPUT = (
     "frame=frame*texts.length+input.valueAsNumber}"
     "this.querySelectorAll('img').forEach(function(image,i){image.hidden=i!=frame})"
 )
-# JupyterLab would take the arrow keys to move between cells, and the site to turn the page.
+# JupyterLab would take the arrow keys to move between cells.
 ON_KEY = "if(/^(Arrow|Page|Home|End)/.test(event.key))event.stopPropagation()"
 
 
