@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+SITE := _build/html/claims.json
 
 .PHONY: book test lab bench mutants browser pdf clean
 
@@ -19,6 +20,18 @@ lab: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks
+
+mutants: $(READY)
+	$(BIN)/python -m tools.mutants
+
+browser: $(SITE)
+	$(BIN)/python -m tools.browser_check
+
+pdf: $(SITE)
+	$(BIN)/python -m tools.pdf
+
+$(SITE): $(READY) _config.yml _toc.yml $(wildcard book/*.* book/_static/* lssvm_core/*.py lssvm_core/*/*.py)
+	$(MAKE) book
 
 clean:
 	rm -rf _build

@@ -2,7 +2,7 @@ title: Optimal learning rates for least squares SVMs, checked
 author: the lssvm-core developers
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [.venv, _build, dist, README.md, "**.ipynb_checkpoints", ".*"]
+exclude_patterns: [.venv, _build, dist, README.md, benchmarks, "**.ipynb_checkpoints", ".*"]
 bibtex_bibfiles: [book/references.bib]
 
 execute:
@@ -17,6 +17,8 @@ html:
   use_multitoc_numbering: true
 
 sphinx:
+  local_extensions:
+    tools.ledger: .
   extra_extensions:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon

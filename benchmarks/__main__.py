@@ -51,12 +51,12 @@ def main() -> None:
         compare(f"d = {dim}", ours, peer, target)
 
     print("\nLarge fits, in units of KernelRidge's time at n = 8000, d = 2")
-    for n, dim, target in ((10**7, 1, 0.5), (10**7, 2, 2), (10**6, 3, 4)):
+    for n, dim, most in ((10**7, 1, 0.5), (10**7, 2, 2), (10**6, 3, 4)):
         tenth, ours = (isolated(single_fit, False, size, dim, 3) for size in (n // 10, n))
         ratio = ours.seconds / peers[2].seconds
         print(
             f"n = {n:.0e}, d = {dim}: {ours.seconds:.2f} s, {ratio:.2f} units "
-            f"(target {target}, {verdict(ratio <= target)}); {ours.megabytes:.0f} MB beyond the "
+            f"(target {most}, {verdict(ratio <= most)}); {ours.megabytes:.0f} MB beyond the "
             f"data (target 1000, {verdict(ours.megabytes < 1000)}); "
             f"{ours.seconds / tenth.seconds:.1f}x the time of n / 10; "
             f"deviation on repeated sites {isolated(deviation_on_repeated_sites, n, dim):.0e}",

@@ -31,24 +31,38 @@ class CheckFailed(AssertionError):
     """A check did not hold, or a control was not rejected."""
 
 
-def check(claim: str, statement: str, comparison: Comparison, method: Method = "numerical") -> None:
+def check(
+    claim: str,
+    statement: str,
+    comparison: Comparison,
+    method: Method = "numerical",
+    *,
+    main: bool = False,
+) -> None:
     """Display that ``comparison`` supports ``claim``, or raise :class:`CheckFailed`.
 
     ``statement`` says in plain text what is compared with what. ``method`` is ``"symbolic"``
     (exact algebra), ``"certified"`` (interval arithmetic), ``"numerical"`` (floating point) or
-    ``"statistical"`` (random samples).
+    ``"statistical"`` (random samples). The ledger shows a claim's ``main`` check first.
     """
-    _judge("check", claim, statement, comparison, method)
+    _judge("check", claim, statement, comparison, method, main)
 
 
 def control(
-    claim: str, statement: str, comparison: Comparison, method: Method = "numerical"
+    claim: str,
+    statement: str,
+    comparison: Comparison,
+    method: Method = "numerical",
+    *,
+    main: bool = False,
 ) -> None:
     """Display that the comparison rejects a broken case, or raise :class:`CheckFailed`."""
-    _judge("control", claim, statement, comparison, method)
+    _judge("control", claim, statement, comparison, method, main)
 
 
-def _judge(kind: str, claim: str, statement: str, comparison: Comparison, method: str) -> None:
+def _judge(
+    kind: str, claim: str, statement: str, comparison: Comparison, method: str, main: bool
+) -> None:
     if not isinstance(comparison, Comparison):
         raise TypeError("comparison must come from at_most, close_to or one of their siblings.")
     if method not in get_args(Method):
@@ -68,6 +82,7 @@ def _judge(kind: str, claim: str, statement: str, comparison: Comparison, method
         "measured": comparison.measured,
         "promised": comparison.promised,
         "cases": comparison.cases,
+        "main": main,
         "anchor": f"{kind}-{hashlib.sha256(f'{claim} {statement}'.encode()).hexdigest()[:8]}",
     }
     verdict = "✓ Check passed" if kind == "check" else "⊘ Control rejected"

@@ -34,21 +34,22 @@ def fit_path(
     >>> fit_path([[0.0]], [2.0], 1.0, [1.0, 3.0]).predict([[0.0]]).round(8)
     array([[1. , 0.5]])
     """
-    X, y = check_X_y(X, y, dtype=np.float64, y_numeric=True)
+    points, y = check_X_y(X, y, dtype=np.float64, y_numeric=True)
+    n, dim = points.shape
     width, lams = positive(width, "width"), positive_values(lams, "lams")
     if solver not in SOLVERS:
         raise ValueError(f"solver must be one of {SOLVERS}, got {solver!r}.")
     memory = 1e9 * positive(max_memory_gb, "max_memory_gb")
     y = np.asarray(y, dtype=np.float64)
     scale = float(np.abs(y).max())
-    solution = solve(X, y / (scale or 1.0), width, len(X) * lams, solver, memory)
+    solution = solve(points, y / (scale or 1.0), width, n * lams, solver, memory)
     worst = np.argmax(solution.errors)
     if scale and not solution.errors[worst] <= PROMISE:
         warnings.warn(
-            f"At lam = {lams[worst]:.3g} (n * lam = {len(X) * lams[worst]:.3g}) predictions may be "
+            f"At lam = {lams[worst]:.3g} (n * lam = {n * lams[worst]:.3g}) predictions may be "
             f"off by {solution.errors[worst]:.1g} * max|y|, more than {PROMISE:g}. "
             "A larger lam restores the accuracy.",
             AccuracyWarning,
             stacklevel=2,
         )
-    return replace(solution, norms=scale * solution.norms, scale=scale, dim=X.shape[1])
+    return replace(solution, norms=scale * solution.norms, scale=scale, dim=dim)

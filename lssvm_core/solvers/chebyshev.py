@@ -18,7 +18,12 @@ from .._arrays import Array, row_blocks
 from .solution import TOLERANCE, conditioning
 from .threads import map_blocks
 
-NUFFT_OPTIONS = {"eps": 1e-15, "upsampfac": 2.0, "allow_tol_too_small": 1, "showwarn": 0}
+NUFFT_OPTIONS: dict[str, Any] = {
+    "eps": 1e-15,
+    "upsampfac": 2.0,
+    "allow_tol_too_small": 1,
+    "showwarn": 0,
+}
 MARGIN = 9  # finufft's window is 16 cells wide
 
 
@@ -94,13 +99,13 @@ def _cells(count: int) -> int:
     return 2 * ((5 * count) // 8 + 6)
 
 
-def _spread(X: Array, y: Array, frame: Frame, cells: list[int]) -> NDArray[np.complex128]:
+def _spread(X: Array, y: Array, frame: Frame, cells: list[int]) -> NDArray[np.complexfloating]:
     # The angles fill half a period on each axis, so finufft's own FFT would need 2^d times the
     # memory. It only spreads, and a cosine transform follows.
     shape = tuple(count + 2 * MARGIN for count in cells)
     size = int(np.prod(shape))
 
-    def spread_block(rows: slice) -> NDArray[np.complex128]:
+    def spread_block(rows: slice) -> NDArray[np.complexfloating]:
         places = [
             (angle * (count / np.pi) - (count + 1) / 2) * (2 * np.pi / (count + 2 * MARGIN))
             for angle, count in zip(frame.angles(X[rows]), cells, strict=True)
@@ -117,7 +122,7 @@ def _spread(X: Array, y: Array, frame: Frame, cells: list[int]) -> NDArray[np.co
 
 def _spread_points(
     places: list[Array], strengths: NDArray[Any], shape: tuple[int, ...]
-) -> NDArray[np.complex128]:
+) -> NDArray[np.complexfloating]:
     plan = finufft.Plan(1, shape, spreadinterponly=1, nthreads=1, **NUFFT_OPTIONS)
     plan.setpts(*places)
     return plan.execute(strengths)

@@ -1,6 +1,7 @@
 """Validation risks for a whole grid of widths and regularisation parameters."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter
 
 from .._arrays import Array, row_blocks
@@ -89,7 +90,7 @@ class HoldOut:
             risks[cancelled] = self._pointwise(system, x[:, cancelled], np.arange(len(self._Z)))[0]
         return risks
 
-    def _may_be_clipped(self, grid: Array) -> Array | bool:
+    def _may_be_clipped(self, grid: Array) -> NDArray[np.bool_] | bool:
         """Mark the nodes near which the function may leave the limits."""
         if np.isinf(self._high):
             return False
@@ -101,7 +102,7 @@ class HoldOut:
             extreme += np.abs(np.diff(grid, 2, axis, **ends)) / 2
         return extreme > allowed
 
-    def _pointwise(self, system: System, x: Array, rows: Array) -> tuple[Array, Array]:
+    def _pointwise(self, system: System, x: Array, rows: NDArray[np.intp]) -> tuple[Array, Array]:
         with_clipping, without = np.zeros((2, x.shape[1]))
         for block in row_blocks(len(rows), 64):
             values, truth = system.at(self._Z[rows[block]], x), self._truth[rows[block]]

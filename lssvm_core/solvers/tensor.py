@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import LinAlgError, svd
 from scipy.linalg.blas import dgemm
 
@@ -155,13 +156,15 @@ class TensorSystem:
         return precondition
 
 
-def leading_block(counts: Array, factors: Sequence[Array], indices: Sequence[Array]) -> Array:
+def leading_block(
+    counts: Array, factors: Sequence[Array], indices: Sequence[NDArray[np.intp]]
+) -> Array:
     """Return ``B' diag(counts) B`` for the features with the given index on each axis."""
     factors = [f[:, : i.max() + 1] for f, i in zip(factors, indices, strict=True)]
     block = np.empty((len(indices[0]),) * 2)
     last = factors[-1][:, indices[-1]].T.copy()
 
-    def fill(partial: Array, rows: Array, axis: int) -> None:
+    def fill(partial: Array, rows: NDArray[np.intp], axis: int) -> None:
         # ``partial`` is summed over the nodes of the earlier axes, for these rows' common index.
         if axis == len(factors) - 1:
             block[rows] = last[rows] @ (partial[tuple(indices[:-1])] * last).T

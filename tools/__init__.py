@@ -1,0 +1,1 @@
+"""What builds, checks and prints the book. None of it is part of the installed package."""

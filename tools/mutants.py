@@ -1,0 +1,78 @@
+"""Put one small fault at a time into a copy of the package, and see whether a notebook notices.
+
+Arguments, if any, select the mutants whose description contains one of them.
+"""
+
+import os
+import shutil
+import sys
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+
+ROOT = Path(__file__).parent.parent
+
+
+@dataclass
+class Mutant:
+    fault: str
+    file: str
+    old: str
+    new: str
+    notebook: str
+
+    def source(self) -> str:
+        """Return the text of the file with the fault in it."""
+        text = (ROOT / "lssvm_core" / self.file).read_text(encoding="utf-8")
+        if text.count(self.old) != 1:
+            raise ValueError(f"{self.file} must contain {self.old!r} exactly once.")
+        return text.replace(self.old, self.new)
+
+
+def read_mutants() -> list[Mutant]:
+    text = (ROOT / "tools" / "mutants.toml").read_text(encoding="utf-8")
+    return [Mutant(**fields) for fields in tomllib.loads(text)["mutant"]]
+
+
+def first_error(notebook: str, mutant: Mutant | None) -> CellExecutionError | None:
+    """Run a notebook on a copy of the package, until a cell raises."""
+    with TemporaryDirectory() as folder:
+        package = Path(folder) / "lssvm_core"
+        shutil.copytree(ROOT / "lssvm_core", package, ignore=shutil.ignore_patterns("__pycache__"))
+        if mutant:
+            (package / mutant.file).write_text(mutant.source(), encoding="utf-8")
+        client = NotebookClient(nbformat.read(ROOT / "book" / f"{notebook}.ipynb", as_version=4))
+        try:
+            client.execute(cwd=folder, env={**os.environ, "PYTHONPATH": folder})
+        except CellExecutionError as error:
+            return error
+    return None
+
+
+def main() -> None:
+    wanted = sys.argv[1:] or [""]
+    mutants = [m for m in read_mutants() if any(word in m.fault for word in wanted)]
+    for notebook in sorted({mutant.notebook for mutant in mutants}):
+        if error := first_error(notebook, None):
+            raise SystemExit(f"{notebook} fails without any fault: {error.evalue}")
+    survivors = []
+    for mutant in mutants:
+        error = first_error(mutant.notebook, mutant)
+        # A crash would show only that the mutant is badly written.
+        if error and error.ename == "CheckFailed":
+            print(f"caught    {mutant.fault}\n          {error.evalue}", flush=True)
+        else:
+            survivors.append(mutant.fault)
+            crash = f" (it crashed with {error.ename}: {error.evalue})" if error else ""
+            print(f"SURVIVED  {mutant.fault}{crash}", flush=True)
+    print(f"\n{len(survivors)} of {len(mutants)} mutants survived", *survivors, sep="\n")
+    raise SystemExit(bool(survivors) or not mutants)
+
+
+if __name__ == "__main__":
+    main()

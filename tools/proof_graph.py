@@ -1,0 +1,73 @@
+"""Draw what rests on what, as an SVG whose boxes link to the ledger."""
+
+from functools import cache
+from html import escape
+
+from .records import Claim
+
+COLOURS = {
+    "symbolic": "#a6dcc9",
+    "certified": "#f3eda0",
+    "numerical": "#b5dcf4",
+    "statistical": "#f5cf8a",
+}
+WIDTH, ROW, BOX_WIDTH, BOX_HEIGHT = 700, 88, 122, 46
+
+
+def proof_graph(claims: dict[str, Claim]) -> str:
+    """Return the graph of the claims that rest on, or carry, another."""
+    places = _layout(claims)
+    arrows = [
+        _arrow(places[source], places[name]) for name in places for source in claims[name].rests_on
+    ]
+    boxes = [_box(name, claims[name], *place) for name, place in places.items()]
+    height = max(y for _, y in places.values()) + BOX_HEIGHT
+    return (
+        f'<svg class="proof-graph" viewBox="0 0 {WIDTH} {height}" role="group" '
+        'aria-label="The structure of the proof"><marker id="tip" viewBox="0 0 8 8" refX="8" '
+        'refY="4" markerWidth="6" markerHeight="6" orient="auto">'
+        f'<path d="M0 0L8 4L0 8z" fill="currentColor"/></marker>{"".join(arrows + boxes)}</svg>'
+    )
+
+
+def _layout(claims: dict[str, Claim]) -> dict[str, tuple[float, float]]:
+    """Put each claim just above the first that uses it, and near those that use it."""
+    users = {name: [n for n, c in claims.items() if name in c.rests_on] for name in claims}
+
+    @cache
+    def height(name: str) -> int:
+        return max((1 + height(user) for user in users[name]), default=0)
+
+    linked = [name for name, claim in claims.items() if claim.rests_on or users[name]]
+    top = max(map(height, linked))
+    places: dict[str, tuple[float, float]] = {}
+    for level in range(top + 1):
+        row = [name for name in linked if height(name) == level]
+        row.sort(key=lambda n: sum(places[user][0] for user in users[n]) / max(len(users[n]), 1))
+        for column, name in enumerate(row):
+            places[name] = (
+                WIDTH * (column + 0.5) / len(row),
+                ROW * (top - level) + BOX_HEIGHT / 2 + 2,
+            )
+    return places
+
+
+def _arrow(start: tuple[float, float], end: tuple[float, float]) -> str:
+    (x0, y0), (x1, y1) = start, end
+    x1 += max(-45, min(45, (x0 - x1) / 6))
+    y0, y1 = y0 + BOX_HEIGHT / 2, y1 - BOX_HEIGHT / 2
+    return (
+        f'<path d="M{x0:.0f} {y0:.0f}L{x1:.0f} {y1:.0f}" fill="none" stroke="currentColor" '
+        'stroke-width="1.2" marker-end="url(#tip)"/>'
+    )
+
+
+def _box(name: str, claim: Claim, x: float, y: float) -> str:
+    method = claim.of_kind("check")[0]["method"]
+    return (
+        f'<a href="#claim-{escape(name)}"><g transform="translate({x:.0f} {y:.0f})" '
+        f'text-anchor="middle"><rect x="{-BOX_WIDTH / 2}" y="{-BOX_HEIGHT / 2}" rx="6" '
+        f'width="{BOX_WIDTH}" height="{BOX_HEIGHT}" fill="{COLOURS[method]}" stroke="#555"/>'
+        f'<text y="-3" font-size="15">{escape(claim.title)}</text>'
+        f'<text y="14" font-size="12">{method}</text></g></a>'
+    )

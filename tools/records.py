@@ -1,0 +1,56 @@
+"""The claims that the book must verify, and the records that its notebooks produced."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import yaml
+
+from lssvm_core.checks import RECORD_KEY
+
+Record = dict[str, Any]
+
+
+@dataclass
+class Claim:
+    title: str
+    statement: str
+    rests_on: list[str] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+
+    def of_kind(self, kind: str) -> list[Record]:
+        """Return the checks or the controls, the main ones first."""
+        return sorted((r for r in self.records if r["kind"] == kind), key=lambda r: not r["main"])
+
+
+def read_records(notebook: Path, page: str) -> list[Record]:
+    """Return the records in an executed notebook, which the site shows as ``page``."""
+    cells = nbformat.read(notebook, as_version=4).cells
+    metadata = (output.get("metadata", {}) for cell in cells for output in cell.get("outputs", []))
+    return [{**entry[RECORD_KEY], "page": page} for entry in metadata if RECORD_KEY in entry]
+
+
+def read_claims(path: Path, records: list[Record]) -> dict[str, Claim]:
+    """File the records under their claims, and raise unless every claim is covered."""
+    listed = yaml.safe_load(path.read_text(encoding="utf-8"))
+    claims = {name: Claim(**fields) for name, fields in listed.items()}
+    faults, links = [], set()
+    for record in records:
+        link = record["page"], record["anchor"]
+        if link in links:
+            faults.append(f"{record['page']} repeats the statement {record['statement']!r}")
+        links.add(link)
+        if record["claim"] in claims:
+            claims[record["claim"]].records.append(record)
+        else:
+            faults.append(f"{record['page']} names the unknown claim {record['claim']!r}")
+    faults += [
+        f"{name} has no {kind}"
+        for name, claim in claims.items()
+        for kind in ("check", "control")
+        if not claim.of_kind(kind)
+    ]
+    if faults:
+        raise ValueError(f"The ledger is incomplete: {'; '.join(faults)}.")
+    return claims
