@@ -19,16 +19,24 @@ html:
 sphinx:
   local_extensions:
     tools.ledger: .
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx_proof
-    - sphinx-mathjax-offline
   config:
+    extensions: # Jupyter Book's own list would add sphinx_thebe, whose script fails on every page
+      - jupyter_book
+      - myst_nb
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
+      - sphinx.ext.autodoc
+      - sphinx_proof
+      - sphinx-mathjax-offline
+      - tools.ledger
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true
     nb_merge_streams: true
     autodoc_typehints: none
+    autodoc_member_order: bysource
     bibtex_reference_style: author_year
     html_static_path: [book/_static]
     html_css_files: [book.css]

@@ -39,7 +39,7 @@ def check(
     *,
     main: bool = False,
 ) -> None:
-    """Display that ``comparison`` supports ``claim``, or raise :class:`CheckFailed`.
+    """Display that ``comparison`` supports ``claim``, or raise ``CheckFailed``.
 
     ``statement`` says in plain text what is compared with what. ``method`` is ``"symbolic"``
     (exact algebra), ``"certified"`` (interval arithmetic), ``"numerical"`` (floating point) or
@@ -56,7 +56,7 @@ def control(
     *,
     main: bool = False,
 ) -> None:
-    """Display that the comparison rejects a broken case, or raise :class:`CheckFailed`."""
+    """Display that the comparison rejects a broken case, or raise ``CheckFailed``."""
     _judge("control", claim, statement, comparison, method, main)
 
 

@@ -88,7 +88,7 @@ class TVSVM(RegressorMixin, BaseEstimator):
 
     :param widths: The widths to try. The default is a geometric grid from four times the data's
         extent down to about the radius that holds :math:`n^{2/(2+d)}` points. It is continued
-        while the narrowest width wins, or neighbouring points reveal finer detail.
+        while a width at either end wins, or neighbouring points reveal finer detail.
     :param lams: The values of :math:`\lambda` to try. The default is a geometric grid from 1 down
         to 0.01 over the number of training points, and a hundredth of that if the smallest wins.
     :param clip: If given, predictions are clipped to ``[-clip, clip]``, in validation too.

@@ -13,7 +13,7 @@ from ._arrays import Array
 
 WIDTH_RATIO = 2 ** (2 / 3)
 LAM_RATIO = 10**0.5
-MOST_EXTRA_WIDTHS = 15
+MOST_NARROWER, MOST_WIDER = 15, 4  # steps by which the default widths may be continued
 EXTRA_LAMS = 4
 
 
@@ -103,31 +103,33 @@ def search(
             bar.update()
         return Surface(widths, lams, table)
 
-    def add_narrower(surface: Surface) -> Surface:
-        if widths is not None:
-            return surface
-        level, spacing = neighbour_level(X, y)
-        with suppress(MemoryError):  # a choice then stays on the edge, and the user is told
-            for _ in range(MOST_EXTRA_WIDTHS):
-                detail_left = surface.risks.min() > level and surface.widths[0] > 4 * spacing
-                if not detail_left and "smallest width" not in surface.edges():
-                    break
-                more = evaluate(surface.widths[:1] / WIDTH_RATIO, surface.lams)
-                table = np.vstack([more.risks, surface.risks])
-                surface = Surface(np.append(more.widths, surface.widths), surface.lams, table)
-        return surface
+    def with_width(surface: Surface, width: float) -> Surface:
+        grid = np.append(surface.widths, width)
+        table = np.vstack([surface.risks, evaluate(grid[-1:], surface.lams).risks])
+        return Surface(np.sort(grid), surface.lams, table[np.argsort(grid)])
 
-    surface = add_narrower(
-        evaluate(
-            default_widths(X) if widths is None else widths,
-            default_lams(len(X)) if lams is None else lams,
-        )
+    surface = evaluate(
+        default_widths(X) if widths is None else widths,
+        default_lams(len(X)) if lams is None else lams,
     )
-    if lams is None and "smallest lam" in surface.edges():
-        smaller = surface.lams[0] * LAM_RATIO ** -np.arange(EXTRA_LAMS, 0, -1)
-        smaller = smaller[smaller >= 1e-10]  # below this the solvers lose their accuracy
-        if smaller.size:
-            with suppress(MemoryError):
-                table = np.hstack([evaluate(surface.widths, smaller).risks, surface.risks])
-                surface = Surface(surface.widths, np.append(smaller, surface.lams), table)
+    level, spacing = neighbour_level(X, y) if widths is None else (np.inf, 0.0)
+    narrowest = surface.widths.min() / WIDTH_RATIO ** (MOST_NARROWER - 0.5)
+    widest = surface.widths.max() * WIDTH_RATIO ** (MOST_WIDER - 0.5)
+    smaller_lams = surface.lams[0] * LAM_RATIO ** -np.arange(EXTRA_LAMS, 0, -1)
+    smaller_lams = smaller_lams[smaller_lams >= 1e-10]  # below this the solvers lose accuracy
+    with suppress(MemoryError):  # a choice then stays on the edge, and the user is told
+        while True:
+            edges, (low, high) = surface.edges(), surface.widths[[0, -1]]
+            detail_left = surface.risks.min() > level and low > 4 * spacing
+            if widths is None and ("smallest width" in edges or detail_left) and low > narrowest:
+                surface = with_width(surface, low / WIDTH_RATIO)
+            elif widths is None and "largest width" in edges and high < widest:
+                surface = with_width(surface, high * WIDTH_RATIO)
+            elif (
+                lams is None and "smallest lam" in edges and (smaller_lams < surface.lams[0]).any()
+            ):
+                table = np.hstack([evaluate(surface.widths, smaller_lams).risks, surface.risks])
+                surface = Surface(surface.widths, np.append(smaller_lams, surface.lams), table)
+            else:
+                break
     return surface

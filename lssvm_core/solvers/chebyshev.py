@@ -76,7 +76,7 @@ class Moments:
         counts, sums = (fft.dctn(m[corner], type=3) / np.prod(shape) for m in self._moments)
         return counts, sums
 
-    def _transform(self, grid: Array) -> Array:
+    def _transform(self, grid: NDArray[Any]) -> Array:
         window = _window(len(self.shape))
         for count in self.shape:
             inner = grid[MARGIN:-MARGIN].copy()
