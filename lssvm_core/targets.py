@@ -47,9 +47,10 @@ class FourierSeries:
         degree = np.abs(k).max()
         modes = np.zeros((2 * degree + 1,) * dim, dtype=np.complex128)
         modes[tuple(k.T + degree)] = self.coefficients
-        transform = (finufft.nufft1d2, finufft.nufft2d2, finufft.nufft3d2)[dim - 1]
         eps = 1e-15 * max(degree, 100)  # rounding the angles costs this much, and finufft insists
-        return np.array(transform(*angles, modes, eps=eps, isign=1, nthreads=1).real)
+        plan = finufft.Plan(2, modes.shape, eps=eps, isign=1, nthreads=1)
+        plan.setpts(*angles)
+        return np.array(plan.execute(modes).real, dtype=np.float64)
 
 
 def fourier_series(
