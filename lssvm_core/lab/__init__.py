@@ -1,0 +1,9 @@
+"""The book's lab: the whole theory applied to one function, or the TV-SVM to one table.
+
+This subpackage is for notebooks. It needs matplotlib and pandas, from the ``book`` extra.
+"""
+
+from .data import DataStudy
+from .function import FunctionStudy
+
+__all__ = ["DataStudy", "FunctionStudy"]

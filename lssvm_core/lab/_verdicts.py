@@ -1,0 +1,74 @@
+"""The lab's findings about a function, in words."""
+
+import numpy as np
+
+from ..besov import SmoothnessEstimate
+from ..experiments import LearningCurve
+
+_DRIFT = 0.3  # Local slopes of the modulus that differ by more do not describe one α.
+_AGREEMENT = 0.05  # Logarithmic factors move an exponent this far at the lab's sample sizes.
+
+
+def smoothness(found: SmoothnessEstimate, dim: int, exponent: float, constant: bool) -> str:
+    """Explain an estimate of α, and the exponent that follows from it."""
+    if found.status == "polynomial":
+        kind = "constant" if constant else f"a polynomial of degree below {found.order}"
+        return (
+            f"To rounding error f is {kind}, so it has every smoothness α. The paper then promises "
+            "every exponent below 1: nearly the rate 1/n of a model with finitely many parameters."
+        )
+    if found.status == "saturated":
+        return (
+            f"The modulus falls as fast as differences of order {found.order} can show, so α is at "
+            f"least {found.alpha:.2f}; an analytic function looks like this. The paper predicts an "
+            f"exponent of at least {exponent:.2f}, and close to 1 if f is infinitely smooth."
+        )
+    sentences = [
+        f"The modulus gives α ≈ {found.alpha:.2f}, "
+        f"so with d = {dim} the predicted exponent 2α/(2α + d) is {exponent:.2f}."
+    ]
+    slopes = found.local_slopes
+    if np.ptp(slopes) > _DRIFT:
+        sentences.append(
+            f"But the local slope varies from {slopes.min():.2f} to {slopes.max():.2f}, "
+            "so no single α describes f at these lengths."
+        )
+    if found.alpha < 0.45:
+        sentences.append("That is rougher than a jump: f may be unbounded, or oscillate very fast.")
+    elif found.alpha < 0.55:
+        sentences.append("A jump has α = 1/2.")
+    if found.alpha < 0.95:
+        sentences.append("The paper assumes α ≥ 1, so this prediction goes beyond its theorems.")
+    return " ".join(sentences)
+
+
+def rate(found: SmoothnessEstimate, exponent: float, curve: LearningCurve) -> str:
+    """Set a measured exponent against the predicted one."""
+    low, high = -curve.interval[1], -curve.interval[0]
+    sentences = [
+        f"The measured exponent is {-curve.slope:.2f} (95 % interval {low:.2f} to {high:.2f}), "
+        f"against a prediction of {'at least ' * (found.status == 'saturated')}{exponent:.2f}."
+    ]
+    if high < exponent - _AGREEMENT:
+        sentences.append(
+            "That is slower. The prediction is a limit for large n: logarithmic factors, or detail "
+            "that these samples cannot resolve yet, hold the slope down. Try larger sizes or less "
+            "noise."
+        )
+    elif low > exponent + _AGREEMENT and found.status == "measured":
+        sentences.append(
+            "That is faster, which the theory allows: it bounds the worst function of this "
+            "smoothness. Roughness that is faint, or confined to a point or to the boundary, may "
+            "cost little at these sample sizes."
+        )
+    else:
+        sentences.append("The two are consistent.")
+    on_edge, fits = curve.edge_counts.sum(), sum(map(len, curve.risks))
+    if on_edge > fits / 4:
+        reason = (
+            "a very smooth function often prefers the widest kernel or the least regularisation"
+            if found.status != "measured"
+            else "a wider grid might change the slope"
+        )
+        sentences.append(f"{on_edge} of {fits} fits chose an edge of their grid; {reason}.")
+    return " ".join(sentences)
