@@ -194,3 +194,8 @@ def test_samples_agree_with_their_function(exhaustive, monkeypatch):
     box, t = Box([0, 0], [1, 2]), [0.4, 3]
     samples = f(np.mgrid[0:1:61j, 0:2:81j].reshape(2, -1).T).reshape(61, 81)
     assert modulus(samples, t, domain=box) == near(modulus(f, t, domain=box), 1e-2)
+
+
+def test_indicator_of_its_own_support():
+    found = modulus(Ball(2).contains, [0.01, 9], 4, domain=WholeSpace(Ball(2)))
+    assert found == near(np.sqrt([comb(6, 3) * 4 * 0.01, comb(8, 4) * pi]), 1e-2)

@@ -121,10 +121,12 @@ class FunctionStudy:
             return TVSVM(clip=clip, shuffle=False)
         # The default grids can run on to narrow, barely regularised kernels, which are slow.
         # These stop at the order of width that α = 1 needs, or for rougher functions α = 1/2.
-        power = 1 / (dim + (2 if self.smoothness.alpha > 0.95 else 1))
+        rough = self.smoothness.alpha < 0.95
+        power = 1 / (dim + (1 if rough else 2))
         narrowest = self.domain.volume ** (1 / dim) * (0.65, 0.9)[dim - 2] / n**power
         widths = np.geomspace(narrowest, 6, int(2 * np.log2(6 / narrowest)))
-        return TVSVM(widths, np.geomspace(0.1, 100, 7) / n, clip=clip, shuffle=False)
+        lams = 10 ** np.arange(-1 if rough else -1.5, 2.5, 0.5) / n
+        return TVSVM(widths, lams, clip=clip, shuffle=False)
 
     def explain_smoothness(self) -> str:
         """Say what the estimate of α means, and what the paper then predicts."""
