@@ -3,7 +3,6 @@
 from .convolution import ConvolutionKernel
 from .domains import Ball, Box
 from .estimators import LSSVM, TVSVM
-from .grids import GridEdgeWarning
 from .kernel import (
     gaussian_kernel,
     width_from_sigma,
@@ -11,7 +10,8 @@ from .kernel import (
     width_to_sigma,
     width_to_sklearn,
 )
-from .smoothness import modulus_of_smoothness
+from .parameter_grids import GridEdgeWarning
+from .smoothness import RoundingWarning, modulus_of_smoothness
 from .solvers import AccuracyWarning
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "TVSVM",
     "AccuracyWarning",
     "GridEdgeWarning",
+    "RoundingWarning",
     "Ball",
     "Box",
     "ConvolutionKernel",

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm import tqdm
 
 from ._arrays import Array, positive, positive_values
-from .grids import GridEdgeWarning, search
+from .parameter_grids import GridEdgeWarning, search
 from .solvers import fit_path
 from .solvers.choice import MEMORY_GB
 from .solvers.holdout import HoldOut

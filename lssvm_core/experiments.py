@@ -19,7 +19,7 @@ from ._arrays import Array, Function, positive, whole_number
 from ._cache import Cache
 from .domains import Domain
 from .estimators import LSSVM
-from .grids import GridEdgeWarning
+from .parameter_grids import GridEdgeWarning
 from .risk import excess_risk
 from .slopes import fit_slope, require_spread
 from .targets import Sampler, Seed, sample
