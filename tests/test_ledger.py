@@ -24,7 +24,10 @@ COMPLETE = [record(claim, kind) for claim in "ab" for kind in ("check", "control
 @pytest.fixture
 def listed(tmp_path):
     path = tmp_path / "claims.yml"
-    path.write_text("a: {title: A, statement: $x < y$}\nb: {title: B, statement: b, rests_on: [a]}")
+    path.write_text(
+        "a: {title: A, statement: $x < y$, place: [0, 0]}\n"
+        "b: {title: B, statement: b, place: [0, 1], rests_on: [a]}"
+    )
     return path
 
 

@@ -45,8 +45,7 @@ def use_menu_and_search(page: Page, base: str, phone: bool) -> None:
     entry.click()
     expect(page.locator("table.ledger")).to_be_visible()
 
-    if phone:
-        page.locator(".primary-toggle:visible").first.click()
+    page.wait_for_load_state()
     page.locator(".search-button__button:visible").first.click()
     page.locator("input[type=search]:visible").fill("Assouad")
     page.keyboard.press("Enter")

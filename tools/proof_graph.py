@@ -1,6 +1,5 @@
 """Draw what rests on what, as an SVG whose boxes link to the ledger."""
 
-from functools import cache
 from html import escape
 
 from .records import Claim
@@ -11,12 +10,16 @@ COLOURS = {
     "numerical": "#b5dcf4",
     "statistical": "#f5cf8a",
 }
-WIDTH, ROW, BOX_WIDTH, BOX_HEIGHT = 700, 88, 122, 46
+WIDTH, COLUMNS, ROW, BOX_WIDTH, BOX_HEIGHT = 700, 5, 80, 124, 46
 
 
 def proof_graph(claims: dict[str, Claim]) -> str:
-    """Return the graph of the claims that rest on, or carry, another."""
-    places = _layout(claims)
+    """Return the graph of the claims that have a place in it."""
+    places = {
+        name: (WIDTH * (claim.place[0] + 0.5) / COLUMNS, ROW * claim.place[1] + BOX_HEIGHT / 2 + 2)
+        for name, claim in claims.items()
+        if claim.place
+    }
     arrows = [
         _arrow(places[source], places[name]) for name in places for source in claims[name].rests_on
     ]
@@ -28,28 +31,6 @@ def proof_graph(claims: dict[str, Claim]) -> str:
         'refY="4" markerWidth="6" markerHeight="6" orient="auto">'
         f'<path d="M0 0L8 4L0 8z" fill="currentColor"/></marker>{"".join(arrows + boxes)}</svg>'
     )
-
-
-def _layout(claims: dict[str, Claim]) -> dict[str, tuple[float, float]]:
-    """Put each claim just above the first that uses it, and near those that use it."""
-    users = {name: [n for n, c in claims.items() if name in c.rests_on] for name in claims}
-
-    @cache
-    def height(name: str) -> int:
-        return max((1 + height(user) for user in users[name]), default=0)
-
-    linked = [name for name, claim in claims.items() if claim.rests_on or users[name]]
-    top = max(map(height, linked))
-    places: dict[str, tuple[float, float]] = {}
-    for level in range(top + 1):
-        row = [name for name in linked if height(name) == level]
-        row.sort(key=lambda n: sum(places[user][0] for user in users[n]) / max(len(users[n]), 1))
-        for column, name in enumerate(row):
-            places[name] = (
-                WIDTH * (column + 0.5) / len(row),
-                ROW * (top - level) + BOX_HEIGHT / 2 + 2,
-            )
-    return places
 
 
 def _arrow(start: tuple[float, float], end: tuple[float, float]) -> str:

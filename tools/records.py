@@ -16,6 +16,7 @@ Record = dict[str, Any]
 class Claim:
     title: str
     statement: str
+    place: list[float] = field(default_factory=list)
     rests_on: list[str] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
 
