@@ -74,8 +74,8 @@ class LSSVM(RegressorMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the fitted function's values at points of shape (m, d)."""
-        check_is_fitted(self)
-        values = self._solution.predict(validate_data(self, X, dtype=np.float64, reset=False))[:, 0]
+        points = _queries(self, X)
+        values = self._solution.predict(points)[:, 0]
         values += self.offset_
         return values.clip(-self._bound, self._bound, out=values)
 
@@ -169,8 +169,8 @@ class TVSVM(RegressorMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the chosen function's values at points of shape (m, d)."""
-        check_is_fitted(self)
-        return self.estimator_.predict(validate_data(self, X, dtype=np.float64, reset=False))
+        points = _queries(self, X)
+        return self.estimator_.predict(points)
 
 
 def _bound(clip: float | None) -> float:
@@ -178,6 +178,23 @@ def _bound(clip: float | None) -> float:
 
 
 def _training_data(model: BaseEstimator, X: Any, y: Any, least: int) -> tuple[Array, Array]:
+    _refuse_times(X)
     # On a blank twin, so that a refused fit leaves the model and its column names as they were.
     X, y = validate_data(type(model)(), X, y, dtype=np.float64, ensure_min_samples=least)
     return X, check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
+
+
+def _queries(model: BaseEstimator, X: Any) -> Array:
+    check_is_fitted(model)
+    _refuse_times(X)
+    return validate_data(model, X, dtype=np.float64, reset=False)
+
+
+def _refuse_times(X: Any) -> None:
+    # scikit-learn would count them in whatever unit they happen to be stored in.
+    dtypes = getattr(X, "dtypes", []) if hasattr(X, "columns") else [getattr(X, "dtype", None)]
+    if any(getattr(dtype, "kind", None) in ("M", "m") for dtype in dtypes):
+        raise ValueError(
+            "X holds dates or durations, so the unit of width is ambiguous. Convert them to "
+            "numbers, for example with (t - start) / np.timedelta64(1, 'h')."
+        )

@@ -72,6 +72,16 @@ def test_timestamps_in_milliseconds(make):
     np.testing.assert_allclose(make().fit(stamps, y).predict(stamps), EXPECTED, atol=2e-6)
 
 
+@pytest.mark.parametrize("wrap", [np.asarray, pd.DataFrame])
+@pytest.mark.parametrize("model", [LSSVM(), TVSVM()], ids=repr)
+def test_dates_have_no_unit_and_are_refused(model, wrap):
+    dates = wrap(x.astype(int).astype("datetime64[s]"))
+    with pytest.raises(ValueError, match="dates or durations"):
+        model.fit(dates, y)
+    with pytest.raises(ValueError, match="dates or durations"):
+        model.fit(x, y).predict(dates)
+
+
 @every_model
 def test_swapped_columns_are_an_error(make):
     table = pd.DataFrame(x, columns=["a", "b"])

@@ -35,6 +35,9 @@ class NeighbourExpansion:
         return list(row_blocks(len(Z), most, 2**21))
 
     def __call__(self, Z: Array) -> Array:
+        # Beyond this box all values are zero, and the tree's distances could overflow.
+        margin = 2 * self.radius + np.abs(self.sites.data).max()
+        Z = Z.clip(self.sites.mins - margin, self.sites.maxes + margin)
         values = np.empty((len(Z), self.weights.shape[1]))
         for rows in self.blocks(Z):
             values[rows] = self.kernel_rows(Z[rows]) @ self.weights

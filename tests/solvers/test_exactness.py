@@ -89,6 +89,7 @@ def test_a_narrow_kernel_on_many_points():
     expected = gram @ np.linalg.solve(gram + 0.01 * np.eye(2), y.reshape(2, -1))
     assert model.solver_ == "sparse"
     np.testing.assert_allclose(model.predict(X), expected.ravel(), rtol=0, atol=1e-8)
+    assert model.predict([[1e300, 0.5]]) == 0
 
 
 @pytest.mark.parametrize(("width", "shift"), [(0.5, 1), (3, 0.01), (100, 0.01)])
