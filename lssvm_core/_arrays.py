@@ -24,7 +24,7 @@ def positive_values(values: ArrayLike, name: str) -> Array:
     """Return a copy of a non-empty list of positive, finite numbers."""
     array = np.array(values, dtype=np.float64, ndmin=1)
     if array.ndim != 1 or not array.size or not ((array > 0) & (array < np.inf)).all():
-        raise ValueError(f"{name} must be a list of positive, finite numbers, got {values}.")
+        raise ValueError(f"{name} must be a list of positive, finite numbers, got {values!r}.")
     return array
 
 

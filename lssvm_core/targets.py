@@ -77,9 +77,9 @@ def fourier_series(
     lengths = np.linalg.norm(k, axis=1)
     k, lengths = k[lengths <= degree], lengths[lengths <= degree]
     phases = np.exp(2j * np.pi * np.random.default_rng(rng).random(len(k)))
-    coefficients = lengths ** (-alpha - dim / 2) * phases
+    coefficients = np.asarray(lengths ** (-alpha - dim / 2) * phases, dtype=np.complex128)
     coefficients *= _HEIGHT / _supremum_bound(k, coefficients, 4 * degree + 32)
-    return FourierSeries(2 * np.pi / period * k, coefficients, period)
+    return FourierSeries(2 * np.pi / period * k.astype(np.float64), coefficients, period)
 
 
 def _supremum_bound(k: NDArray[np.int_], coefficients: NDArray[np.complex128], nodes: int) -> float:

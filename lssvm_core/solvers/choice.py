@@ -101,6 +101,6 @@ def _join(solutions: list[Solution]) -> Solution:
         solutions[0],
         parts=[part for solution in solutions for part in solution.parts],
         norms=np.linalg.norm([solution.norms for solution in solutions], axis=0),
-        errors=np.max([solution.errors for solution in solutions], axis=0),
+        errors=np.vstack([solution.errors for solution in solutions]).max(axis=0),
         solver="+".join(sorted({name for s in solutions for name in s.solver.split("+")})),
     )
