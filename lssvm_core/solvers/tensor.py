@@ -38,8 +38,7 @@ class TensorSystem:
             z = nodes(count)
             bumps = self._bumps(axis, lattice.extent[axis] * z)
             weights = np.sqrt(np.sqrt(1 - z**2) * np.pi / (2 * count))
-            with serial_blas(count < 500):
-                _, singular, rotation = svd(weights[:, None] * bumps, full_matrices=False)
+            singular, rotation = _singular_vectors(weights[:, None] * bumps)
             kept = singular > smallest * singular[0]
             self._rotations.append(np.asfortranarray(rotation[kept].T))
             self._factors.append(dgemm(1.0, bumps, self._rotations[-1]))
@@ -154,6 +153,14 @@ class TensorSystem:
             return result
 
         return precondition
+
+
+def _singular_vectors(matrix: Array) -> tuple[Array, Array]:
+    with serial_blas(len(matrix) < 500):
+        try:
+            return svd(matrix, full_matrices=False)[1:]
+        except LinAlgError:  # the fast driver very rarely fails to converge; the slow one does not
+            return svd(matrix, full_matrices=False, lapack_driver="gesvd")[1:]
 
 
 def leading_block(

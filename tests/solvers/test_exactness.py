@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.linalg import LinAlgError, svd
 
 from lssvm_core import LSSVM, AccuracyWarning, Ball
-from lssvm_core.solvers import fit_path
+from lssvm_core.solvers import fit_path, tensor
 from lssvm_core.solvers.chebyshev import Frame, Moments, nodes
 from tests.reference import assert_exact, exact, queries
 
@@ -143,6 +144,17 @@ def test_lost_accuracy_is_announced(dim, solver):
     X = Ball(dim).sample(300, rng)
     with pytest.warns(AccuracyWarning, match="larger lam"):
         LSSVM(1.0, 1e-14, solver=solver).fit(X, noisy(X, rng))
+
+
+def test_a_fit_survives_a_failure_of_the_fast_svd(monkeypatch):
+    def failing_svd(matrix, full_matrices, lapack_driver="gesdd"):
+        if lapack_driver == "gesdd":
+            raise LinAlgError("SVD did not converge")
+        return svd(matrix, full_matrices, lapack_driver=lapack_driver)
+
+    monkeypatch.setattr(tensor, "svd", failing_svd)
+    X = Ball(2).sample(100, 0)
+    assert_exact(LSSVM(0.3, solver="fourier").fit(X, X[:, 0]), X, X[:, 0])
 
 
 def test_a_singular_system_is_refused_and_gets_no_jitter():
