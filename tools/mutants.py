@@ -46,7 +46,8 @@ def first_error(notebook: str, mutant: Mutant | None) -> CellExecutionError | No
         shutil.copytree(ROOT / "lssvm_core", package, ignore=shutil.ignore_patterns("__pycache__"))
         if mutant:
             (package / mutant.file).write_text(mutant.source(), encoding="utf-8")
-        client = NotebookClient(nbformat.read(ROOT / "book" / f"{notebook}.ipynb", as_version=4))
+        cells = nbformat.read(ROOT / "book" / f"{notebook}.ipynb", as_version=4)
+        client = NotebookClient(cells, extra_arguments=["--log-level=ERROR"])
         try:
             client.execute(cwd=folder, env={**os.environ, "PYTHONPATH": folder})
         except CellExecutionError as error:
