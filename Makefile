@@ -9,11 +9,12 @@ SITE := _build/html/claims.json
 book: $(READY)
 	$(BIN)/jupyter-book build . --all -W -n --keep-going
 
+# loadscope keeps the cells of a notebook together, in order, on one worker.
 test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadscope
 
 lab: $(READY)
 	$(BIN)/jupyter lab book
